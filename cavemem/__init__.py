@@ -1,0 +1,21 @@
+"""One local memory for every coding agent on your machine.
+
+Names load on first use, because every hook passes through here.
+"""
+
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+__all__ = ["CavememError", "Memory"]
+
+if TYPE_CHECKING:
+    from cavemem.base.errors import CavememError
+    from cavemem.memory import Memory
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module("cavemem.memory"), name)

@@ -1,0 +1,1 @@
+"""Paths, settings, project identity and logging. Standard library only."""

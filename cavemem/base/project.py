@@ -1,0 +1,91 @@
+"""Which project a folder belongs to, found by reading `.git` and running nothing."""
+
+import os
+from typing import NamedTuple
+
+from cavemem.base.text import well_formed
+
+
+class Place(NamedTuple):
+    root: str  # the main checkout, or outside git the folder itself
+    worktree: str
+    branch: str = ""
+    remote: str = ""
+    born: int = 0  # tells a repository from a later one at the same path
+
+    @property
+    def name(self) -> str:
+        return self.root.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.root
+
+
+def locate(folder: str) -> Place:
+    if not os.path.isabs(folder) and (folder[1:2] == ":" or folder.startswith(("/", "\\"))):
+        return Place(well_formed(folder), well_formed(folder))  # a path of another system
+    start = os.path.realpath(folder)
+    home = os.path.realpath(os.path.expanduser("~"))
+    current = start
+    # A home folder kept in git for its dotfiles does not make all below it one project.
+    while current != home or current == start:
+        if git := _git_folder(current):
+            return _repository(current, git)
+        if current == (current := os.path.dirname(current)):
+            break
+    return Place(well_formed(start), well_formed(start))
+
+
+def normalise_remote(url: str) -> str:
+    """`host/owner/name`, whatever the protocol and credentials; empty for a local path."""
+    scheme, found, rest = url.strip().partition("://")
+    if found:
+        host, _, path = rest.rpartition("@")[2].partition("/")
+        host = "" if scheme == "file" else host.partition(":")[0]
+    else:
+        host, _, path = scheme.rpartition("@")[2].partition(":")
+    if len(host) < 2 or "/" in host or not path:
+        return ""
+    return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
+
+
+def _git_folder(folder: str) -> str:
+    git = os.path.join(folder, ".git")
+    if os.path.isdir(git):
+        return git
+    pointer = _read(git)
+    if not pointer.startswith("gitdir:"):
+        return ""
+    return os.path.realpath(os.path.join(folder, pointer[7:].strip()))
+
+
+def _repository(worktree: str, git: str) -> Place:
+    root, common = worktree, git
+    if shared := _read(os.path.join(git, "commondir")):
+        common = os.path.realpath(os.path.join(git, shared))
+        root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+    head = _read(os.path.join(git, "HEAD"))
+    branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
+    try:  # git writes this file once, when the repository is made
+        born = os.stat(os.path.join(common, "description")).st_mtime_ns
+    except OSError:
+        born = 0
+    remote = _remote(_read(os.path.join(common, "config")))
+    return Place(well_formed(root), well_formed(worktree), branch[:200], remote, born)
+
+
+def _remote(config: str) -> str:
+    urls: dict[str, str] = {}
+    section = ""
+    for line in map(str.strip, config.splitlines()):
+        key, _, value = line.partition("=")
+        if line.startswith("["):
+            section = line
+        elif section.startswith("[remote ") and key.strip().lower() == "url":
+            urls.setdefault(section, value.strip().strip('"'))
+    return normalise_remote(urls.get('[remote "origin"]') or next(iter(urls.values()), ""))
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return file.read(1_000_000).decode("utf-8", "replace").strip()
+    except (OSError, ValueError):
+        return ""

@@ -1,0 +1,73 @@
+"""Every setting: its default, what it accepts and what it means."""
+
+from collections.abc import Callable
+from typing import Any
+
+Rule = tuple[str, Callable[[Any], bool]]  # what is accepted, in words and as a test
+
+
+def _one_of(*choices: str) -> Rule:
+    return "one of " + ", ".join(choices), lambda value: value in choices
+
+
+def _whole(low: int, high: int = 10**12) -> Rule:
+    words = f"a whole number from {low}" + (f" to {high}" if high < 10**12 else "")
+    return words, lambda value: type(value) is int and low <= value <= high
+
+
+TEXT: Rule = "text", lambda value: isinstance(value, str)
+SWITCH: Rule = "true or false", lambda value: isinstance(value, bool)
+_SHARE: Rule = "a number from 0 to 1", lambda value: type(value) in (int, float) and 0 <= value <= 1
+_LIST: Rule = (
+    'a list of texts, such as ["a", "b"]',
+    lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
+)
+_URL: Rule = (
+    "an http:// or https:// address",
+    lambda value: (
+        isinstance(value, str) and (not value or value.startswith(("http://", "https://")))
+    ),
+)
+
+_SECRET_FILES = [
+    "**/.env*", "**/*.pem", "**/*.key", "**/*.p12", "**/*.pfx", "**/id_rsa*", "**/id_ecdsa*",
+    "**/id_ed25519*", "**/.netrc", "**/.pgpass", "**/.git-credentials", "**/.aws/credentials",
+]  # fmt: skip
+
+SPECS: dict[str, tuple[Any, Rule, str]] = {
+    "dataDir": ("~/.cavemem", TEXT, "Folder of the database; the default follows CAVEMEM_HOME."),
+    "workerPort": (37777, _whole(1, 65535), "The viewer's port on 127.0.0.1."),
+    "logLevel": ("info", _one_of("debug", "info", "warn", "error"), "Least level that is logged."),
+    "compression.intensity": (
+        "full", _one_of("lite", "full", "ultra"), "How hard text is compressed for a model."),
+    "compression.expandForModel": (False, SWITCH, "Send recall hits and briefings uncompressed."),
+    "embedding.provider": ("local", TEXT, "Source of vectors: local, ollama, openai or none."),
+    "embedding.model": ("", TEXT, "Embedding model; empty means the provider's default."),
+    "embedding.endpoint": ("", _URL, "Address of the embedding service."),
+    "embedding.apiKey": ("", TEXT, "Key of the embedding service; never shown."),
+    "embedding.batchSize": (16, _whole(1, 2048), "Records embedded at a time."),
+    "embedding.autoStart": (True, SWITCH, "Start the worker when there is work."),
+    "embedding.idleShutdownMs": (600_000, _whole(1), "The worker exits after this long idle."),
+    "search.alpha": (0.4, _SHARE, "Weight of vectors in search: 0 keyword only, 1 vectors only."),
+    "search.defaultLimit": (10, _whole(1), "Hits returned when no limit is given."),
+    "privacy.excludePatterns": (_SECRET_FILES, _LIST, "Files whose content is never stored."),
+    "privacy.redactSecrets": (True, SWITCH, "Mask keys, tokens and passwords before storing."),
+    "llm.provider": ("none", TEXT, "Language model: none, zhipu, deepseek, openai or ollama."),
+    "llm.model": ("", TEXT, "Language model's name; empty means the provider's default."),
+    "llm.endpoint": ("", _URL, "Address of the language model's service."),
+    "llm.apiKey": ("", TEXT, "Key of the language model's service; never shown."),
+    "context.briefing": (True, SWITCH, "Brief each new session on earlier work."),
+    "context.briefingTokens": (600, _whole(150), "Size of the briefing, in estimated tokens."),
+    "context.promptRecall": (True, SWITCH, "Add matching memories to a prompt."),
+    "context.recallTokens": (300, _whole(100), "Size of those additions, in estimated tokens."),
+    "context.errorFixes": (True, SWITCH, "When an error repeats, say what fixed it before."),
+    "capture.enabled": (True, SWITCH, "Capture and inject in projects that neither list names."),
+    "capture.excludeProjects": ([], _LIST, "Projects to leave alone: names, folders or globs."),
+    "capture.includeProjects": ([], _LIST, "Projects to serve even if capture.enabled is false."),
+    "retention.maxAgeDays": (0, _whole(0), "Prune captured records older than this; 0 keeps all."),
+    "retention.maxRecords": (0, _whole(0), "Captured records kept per project; 0 keeps all."),
+    "retention.maxDecisions": (0, _whole(0), "Decisions kept per project; 0 keeps all."),
+    "retention.maxDiscoveries": (0, _whole(0), "Discoveries kept per project; 0 keeps all."),
+}  # fmt: skip
+
+SECRET_KEYS = ("embedding.apiKey", "llm.apiKey")

@@ -1,0 +1,121 @@
+"""Reading and writing settings.json. Reading never raises: hooks go on whatever it holds."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from cavemem.base import files
+from cavemem.base.errors import CavememError
+from cavemem.base.setting_specs import SECRET_KEYS, SPECS, TEXT
+
+# Only the npm package writes this key. Its empty exclusion list is a default, not a choice.
+_NPM_MARK = "ides"
+_EXCLUDES = "privacy.excludePatterns"
+_SECTIONS = {key.partition(".")[0] for key in SPECS if "." in key}
+
+
+class Settings:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.broken = ""  # why the file cannot be read at all
+        self.invalid: list[str] = []  # values for which the default stands in
+        self.unknown: list[str] = []
+        self._values: dict[str, Any] = {}
+        self._document = self._read()
+        for key, value in _flatten(self._document):
+            self._accept(key, value)
+        if _NPM_MARK in self._document and not self._values.get(_EXCLUDES):
+            self._values.pop(_EXCLUDES, None)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._values[key] if key in self._values else _spec(key)[0]
+
+    def shown(self, key: str) -> Any:
+        return "(set)" if key in SECRET_KEYS and self[key] else self[key]
+
+    def require_readable(self) -> None:
+        if self.broken:
+            raise CavememError(f"{self.broken}. Mend the file, or delete it to use the defaults.")
+
+    def set(self, key: str, typed: str) -> None:
+        """Store what a person typed: JSON if it parses, else text."""
+        rule = _spec(key)[1]
+        value: Any = typed
+        with suppress(ValueError):
+            parsed = json.loads(typed)
+            value = parsed if rule is not TEXT or isinstance(parsed, str) else typed
+        if not rule[1](value):
+            raise CavememError(f"{key} must be {rule[0]}, not {typed!r}.")
+        with files.locked(f"{self.path}.lock"):
+            document = self._read()
+            self.require_readable()
+            document.pop(key, None)
+            section, _, leaf = key.rpartition(".")
+            if section and not isinstance(document.get(section), dict):
+                document[section] = {}
+            (document[section] if section else document)[leaf] = value
+            if key == _EXCLUDES and not value:
+                document.pop(_NPM_MARK, None)
+            files.write_private(self.path, json.dumps(document, indent=2).encode() + b"\n")
+        self._values[key] = value
+
+    def _read(self) -> dict[str, Any]:
+        data = b""
+        try:
+            with open(self.path, "rb") as file:
+                data = file.read()
+            document = json.loads(data) if data.strip() else {}
+            if isinstance(document, dict):
+                return document
+            self.broken = f"{self.path} must hold a JSON object"
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (OSError, ValueError, RecursionError) as error:
+            self.broken = f"{self.path} cannot be read: {error}"
+        return _salvage(data.decode("utf-8", "replace"))
+
+    def _accept(self, key: str, value: Any) -> None:
+        if key in _SECTIONS:
+            self.invalid.append(f"{key} must be an object of settings")
+        elif key not in SPECS:
+            self.unknown += [key] if key != _NPM_MARK else []
+        elif SPECS[key][1][1](value):
+            self._values[key] = value
+        elif value is not None:
+            self.invalid.append(f"{key} must be {SPECS[key][1][0]}")
+            if isinstance(value, str) and isinstance(default := SPECS[key][0], list):
+                self._values[key] = [*default, value]  # an exclusion holds even without brackets
+
+
+def _spec(key: str) -> tuple[Any, Any, str]:
+    if key not in SPECS:
+        from difflib import get_close_matches
+
+        hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, SPECS, 1))
+        raise CavememError(f"There is no setting {key!r}.{hint} `cavemem config show` lists them.")
+    return SPECS[key]
+
+
+def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for key, value in document.items():
+        if key in _SECTIONS and isinstance(value, dict):
+            yield from ((f"{key}.{leaf}", inner) for leaf, inner in value.items())
+        else:
+            yield key, value
+
+
+def _salvage(text: str) -> dict[str, Any]:
+    """From a file that does not parse, the settings whose loss would leak or misplace data."""
+    string = r'"(?:[^"\\\n]|\\["\\/])*"'
+    found: dict[str, Any] = {}
+    for key in (_EXCLUDES, "capture.excludeProjects", "capture.includeProjects"):
+        if listed := re.search(rf'{key.partition(".")[2]}"\s*:\s*\[((?:{string}|[^\]"])*)', text):
+            items = [json.loads(item, strict=False) for item in re.findall(string, listed[1])]
+            found[key] = [*SPECS[key][0], *items]
+    if folder := re.search(rf'"dataDir"\s*:\s*({string})', text):
+        found["dataDir"] = json.loads(folder[1], strict=False)
+    if re.search(r'enabled"\s*:\s*[Ff]alse', text):
+        found["capture.enabled"] = False
+    return found

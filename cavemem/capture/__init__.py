@@ -1,0 +1,1 @@
+"""The hook process: from an event in an IDE to a record and a reply."""

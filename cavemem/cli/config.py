@@ -1,0 +1,63 @@
+"""`cavemem config`."""
+
+import json
+from typing import Any
+
+import click
+
+from cavemem.base.home import Home
+from cavemem.base.setting_specs import SPECS
+from cavemem.base.settings import Settings
+from cavemem.cli.output import json_option, say, say_json, warn_of_settings
+
+
+@click.group()
+def config() -> None:
+    """Show and change settings."""
+
+
+@config.command()
+@json_option
+def show(as_json: bool) -> None:
+    """Show every setting, with its meaning."""
+    settings = _settings()
+    if as_json:
+        nested: dict[str, Any] = {}
+        for key in SPECS:
+            section, _, leaf = key.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[leaf] = settings.shown(key)
+        say_json(nested)
+        return
+    say(f"# {settings.path}")
+    for key, (_, _, meaning) in SPECS.items():
+        say(f"{key} = {json.dumps(settings.shown(key), ensure_ascii=False)}", "cyan")
+        say(f"    {meaning}")
+
+
+@config.command()
+@click.argument("key")
+@json_option
+def get(key: str, as_json: bool) -> None:
+    """Print one setting."""
+    value = _settings().shown(key)
+    if isinstance(value, str) and not as_json:
+        say(value)
+    else:
+        say_json(value)
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("value")
+def set_(key: str, value: str) -> None:
+    """Change one setting. VALUE is read as JSON, or else as text."""
+    settings = Home().settings
+    settings.set(key, value)
+    say(f"{key} = {json.dumps(settings.shown(key), ensure_ascii=False)}")
+
+
+def _settings() -> Settings:
+    settings = Home().settings
+    settings.require_readable()
+    warn_of_settings(settings)
+    return settings

@@ -1,0 +1,20 @@
+"""What the commands about IDEs share."""
+
+import click
+
+from cavemem.base.home import Home
+from cavemem.cli.output import warn
+from cavemem.install.installer import Installer
+from cavemem.plugin.host import Host
+from cavemem.server.tool_sets import safe_tools
+
+ide_option = click.option(
+    "--ide", "ides", multiple=True, metavar="X", help="An id from `cavemem plugins`; repeatable."
+)
+
+
+def open_installer(name_skipped: bool = True) -> Installer:
+    host = Host()
+    for skipped in host.skipped if name_skipped else ():
+        warn(str(skipped))
+    return Installer(Home(), host, safe_tools)

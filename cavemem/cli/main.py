@@ -1,0 +1,67 @@
+"""The `cavemem` program."""
+
+import io
+import sqlite3
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from cavemem import __version__
+from cavemem.base.errors import CavememError
+from cavemem.base.text import printable
+
+# Each is `module:function` in this package, in the order of the help text.
+COMMANDS = {
+    "install": "install:install",
+    "uninstall": "install:uninstall",
+    "doctor": "doctor:doctor",
+    "status": "status:status",
+    "demo": "demo:demo",
+    "search": "search:search",
+    "export": "transfer:export",
+    "import": "transfer:import_",
+    "config": "config:config",
+    "plugins": "plugins:plugins",
+    "mcp": "mcp:mcp",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"cavemem.cli.{module}"), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except CavememError as error:
+            message = str(error)
+        except OSError as error:
+            name = error.filename or "A file"
+            message = f"{name}: {error.strerror or error}. Check the path and its permissions."
+        except sqlite3.Error as error:
+            message = f"The database failed: {error}. `cavemem doctor` says what to do."
+        raise click.ClickException(printable(message))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="cavemem", message="%(prog)s %(version)s")
+def cavemem() -> None:
+    """One local memory for every coding agent on your machine."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    cavemem(prog_name="cavemem")

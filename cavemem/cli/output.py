@@ -1,0 +1,39 @@
+"""Printing. Stored text and config files may hold anything, so nothing is printed raw."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+import click
+
+from cavemem.base.settings import Settings
+from cavemem.base.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(text: str = "", colour: str | None = None) -> None:
+    click.secho(printable(text), fg=colour)
+
+
+def warn(text: str, label: str = "Warning") -> None:
+    click.echo(printable(f"{label}: {text}"), err=True)
+
+
+def say_json(data: object) -> None:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    plain = text.isprintable() and (sys.stdout.encoding or "").lower() == "utf-8"
+    click.echo(text if plain else json.dumps(data, separators=(",", ":")))
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def warn_of_settings(settings: Settings) -> None:
+    for problem in settings.invalid:
+        warn(f"{settings.path}: {problem}; the default is used.")
+    for key in settings.unknown:
+        warn(f"{settings.path}: unknown key {key!r} is ignored.")

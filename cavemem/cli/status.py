@@ -1,0 +1,58 @@
+"""`cavemem status`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from cavemem.base.errors import CavememError
+from cavemem.base.text import counted
+from cavemem.cli.ides import open_installer
+from cavemem.cli.memories import open_memory
+from cavemem.cli.output import json_option, say, say_json, say_table, warn
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show what is wired in, and what is stored."""
+    overview = open_memory().overview()
+    ides = list(_ides(overview.pop("last_events")))
+    if as_json:
+        say_json({"ides": ides, **overview})
+        return
+    rows = [
+        (ide["id"], _wiring(ide["scopes"]), ide["last_event"] or "none yet")
+        for ide in ides
+        if ide["detected"] or ide["scopes"] or ide["last_event"]
+    ]
+    say_table([("IDE", "Wiring", "Last event"), *rows] if rows else [("No IDE was detected.",)])
+    counts = ", ".join(
+        counted(overview[f"{noun}s"], noun) for noun in ("record", "session", "project")
+    )
+    say()
+    say_table([
+        ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
+        ("Stored", counts),
+        ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
+    ])  # fmt: skip
+
+
+def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
+    installer = open_installer()
+    for ide, adapter in installer.host.adapters.items():
+        try:
+            scopes = {
+                target.scope: "installed" if installer.is_sound(adapter, target) else "needs doctor"
+                for target in installer.installations(adapter)
+            }
+            detected = installer.detects(adapter)
+        except CavememError as error:
+            warn(str(error))
+            continue
+        yield {"id": ide, "detected": detected, "installed": bool(scopes), "scopes": scopes,
+               "last_event": last_events.get(ide)}  # fmt: skip
+
+
+def _wiring(scopes: dict[str, str]) -> str:
+    return ", ".join(f"{state} ({scope})" for scope, state in scopes.items()) or "not installed"

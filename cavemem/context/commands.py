@@ -1,0 +1,30 @@
+"""What a stored shell call ran, and what it printed."""
+
+import os
+
+from cavemem.store.model import Record
+
+_LOOKING = frozenset(
+    """ls cat head tail grep rg find fd which pwd wc echo printf sed awk tree stat file diff nl cd
+    sleep test ps type""".split()  # noqa: SIM905
+)
+_LOOKING_GIT = ("git status", "git diff", "git log", "git show", "git branch", "git grep")
+
+
+def command(record: Record) -> str:
+    """Without what varies between two runs of one command: a leading `cd`, a trailing pager."""
+    text = " ".join(str(record.fields.get("command", "")).split())
+    if text.startswith("cd ") and " && " in text:
+        text = text.partition(" && ")[2]
+    for pager in (" | tail", " | head"):
+        text = text.partition(pager)[0]
+    return text.removesuffix(" 2>&1")
+
+
+def output(record: Record) -> str:
+    start = record.fields.get("output_at")
+    return record.text[start:] if isinstance(start, int) else ""
+
+
+def only_looks(line: str) -> bool:
+    return os.path.basename(line.partition(" ")[0]) in _LOOKING or line.startswith(_LOOKING_GIT)

@@ -1,0 +1,1 @@
+"""Checks that the whole loop works, and repairs of what is ours."""

@@ -1,0 +1,1 @@
+"""Bringing memory in from files, and writing it out."""

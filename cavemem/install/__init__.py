@@ -1,0 +1,1 @@
+"""Turning what adapters declare into edits of config files, and back."""

@@ -1,0 +1,1 @@
+"""Editing config text by splicing it. Each module here is a `base.Format`."""

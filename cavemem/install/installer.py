@@ -1,0 +1,193 @@
+"""Install and uninstall, for one IDE at a time."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cavemem.base import files, ids
+from cavemem.base.errors import CavememError
+from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE, Home
+from cavemem.base.project import locate
+from cavemem.capture.adapters import note_modules
+from cavemem.install import plan, programs, receipts, writing
+from cavemem.install.plan import Plan
+from cavemem.install.receipts import Receipt
+from cavemem.install.recognise import HOOK_NAME, NAME
+from cavemem.install.workspace import Workspace
+from cavemem.plugin.host import Adapter, Host
+from cavemem.plugin.ide import Finding
+from cavemem.plugin.target import Platform, Scope, Target
+
+_ATTEMPTS = 8
+_PLATFORMS: dict[str, Platform] = {"win32": "windows", "darwin": "macos"}
+_PLATFORM = _PLATFORMS.get(sys.platform, "linux")
+
+
+@dataclass(frozen=True)
+class Machine:
+    """What an install depends on; tests describe other systems with it."""
+
+    platform: Platform = _PLATFORM
+    home: Path = field(default_factory=Path.home)
+    cwd: Path = field(default_factory=Path.cwd)
+    env: Mapping[str, str] = field(default_factory=lambda: os.environ)
+    find_program: Callable[[str], str] = programs.find
+
+
+def own_findings(adapter: Adapter, target: Target) -> Iterator[Finding]:
+    """The adapter's own doctor checks."""
+    hook = "cavemem_doctor_checks"
+    for found in adapter.plugin.stream(hook, target=target, configs=Workspace()):
+        if not isinstance(found, Finding):
+            raise adapter.plugin.blame(f"in {hook}", TypeError(f"{found!r} is not a Finding"))
+        yield found
+
+
+@dataclass(frozen=True)
+class Installer:
+    home: Home
+    host: Host
+    safe_tools: Callable[[str], tuple[str, ...]]  # of a tool set
+    machine: Machine = field(default_factory=Machine)
+
+    def target(
+        self, adapter: Adapter, scope: Scope, trust: bool = False, tools: str = ""
+    ) -> Target:
+        """What was chosen at an earlier install holds until it is chosen anew."""
+        if scope not in adapter.ide.scopes:
+            raise CavememError(
+                f"{adapter.ide.name} has no {scope} scope. Use --scope {adapter.ide.scopes[0]}."
+            )
+        machine, user = self.machine, scope == "user"
+        moved = {HOME_VARIABLE: self.home.moved_folder, DB_VARIABLE: self.home.moved_database}
+        target = Target(
+            adapter.ide.id,
+            scope,
+            machine.platform,
+            machine.home,
+            Path(locate(str(machine.cwd)).worktree),
+            machine.cwd,
+            machine.env,
+            machine.find_program(NAME) if user else NAME,
+            machine.find_program(HOOK_NAME) if user else HOOK_NAME,
+            {variable: value for variable, value in moved.items() if value and user},
+        )
+        earlier = self.receipt(adapter, target) or Receipt()
+        tools = tools or earlier.tool_set
+        return replace(
+            target, trust=trust or earlier.trust, tool_set=tools, safe_tools=self.safe_tools(tools)
+        )
+
+    def detects(self, adapter: Adapter) -> bool:
+        path = self.machine.env.get("PATH", "")
+        if any(shutil.which(program, path=path) for program in adapter.ide.programs):
+            return True
+        return self._folder(adapter, self.target(adapter, adapter.ide.scopes[0])).is_dir()
+
+    def installations(self, adapter: Adapter) -> Iterator[Target]:
+        """The scopes at which cavemem is wired into the IDE, by receipt or by its entries."""
+        for scope in adapter.ide.scopes:
+            target = self.target(adapter, scope)
+            if scope == "project" and target.project == target.home.resolve():
+                continue  # there the project's files are the user's
+            try:
+                wired = self.receipt(adapter, target) or any(
+                    item.is_ours for item in self.plan_install(adapter, target).items
+                )
+            except CavememError:
+                continue
+            if wired:
+                yield target
+
+    def as_installed(self, adapter: Adapter, target: Target) -> Target:
+        """A store that was moved at install stays moved, whatever this shell's variables."""
+        receipt = self.receipt(adapter, target)
+        return replace(target, overrides=receipt.overrides) if receipt else target
+
+    def is_sound(self, adapter: Adapter, target: Target) -> bool:
+        """Whether all is registered and switched on, as far as files can tell."""
+        try:
+            planned = self.plan_install(adapter, self.as_installed(adapter, target))
+            failing = any(found.status == "fail" for found in own_findings(adapter, target))
+        except CavememError:
+            return False
+        return not (planned.edits or planned.unreadable or failing)
+
+    def receipt(self, adapter: Adapter, target: Target) -> Receipt | None:
+        return receipts.load(self._receipt_path(adapter, target))
+
+    def plan_install(self, adapter: Adapter, target: Target) -> Plan:
+        return plan.install(adapter, target, self.receipt(adapter, target))
+
+    def plan_uninstall(self, adapter: Adapter, target: Target) -> Plan:
+        return plan.uninstall(adapter, target, self.receipt(adapter, target))
+
+    def install(self, adapter: Adapter, target: Target) -> Plan:
+        done = self._carry_out(adapter, target, self.plan_install)
+        note_modules(
+            self.home, {id_: found.ide.events for id_, found in self.host.adapters.items()}
+        )
+        return done
+
+    def uninstall(self, adapter: Adapter, target: Target) -> Plan:
+        if not (self.receipt(adapter, target) or self.plan_uninstall(adapter, target).edits):
+            return Plan([], None)
+        return self._carry_out(adapter, target, self.plan_uninstall)
+
+    def _carry_out(
+        self, adapter: Adapter, target: Target, planner: Callable[[Adapter, Target], Plan]
+    ) -> Plan:
+        with files.locked(self.home.path("install.lock")):
+            for attempt in range(_ATTEMPTS):
+                try:
+                    return self._commit(
+                        self._receipt_path(adapter, target), planner(adapter, target)
+                    )
+                except writing.Conflict as conflict:
+                    busy = conflict
+                    time.sleep(0.02 * attempt)
+        raise CavememError(f"{busy} keeps changing, so it was left alone. Close the IDE and retry.")
+
+    def _commit(self, path: Path, planned: Plan) -> Plan:
+        """The receipt is written before the files and removed after them. So after a kill it
+        covers all that may be there, and the next run completes the job or takes it back."""
+        writing.check_writable(planned.edits)
+        old, new = receipts.load(path), planned.receipt
+        made = writing.missing_folders(planned.edits)
+        if new:
+            new.folders = sorted({*new.folders, *made, *self._folders_of_others(new)})
+            if new != old:
+                receipts.save(path, new)
+        try:
+            writing.write_all(planned.edits, Path(self.home.path("backups", "configs")))
+        except BaseException:
+            receipts.save(path, old)
+            writing.tidy((), made)
+            raise
+        if old:
+            writing.tidy(map(Path, old.files), () if new else old.folders)
+        if new is None:
+            receipts.save(path, None)
+        return planned
+
+    def _folders_of_others(self, receipt: Receipt) -> Iterator[str]:
+        """Folders made for another IDE that now hold our files too: the last one out removes them."""
+        for path in Path(self.home.path("receipts")).glob("*/*.json"):
+            for folder in (receipts.load(path) or Receipt()).folders:
+                if any(Path(name).resolve().is_relative_to(folder) for name in receipt.files):
+                    yield folder
+
+    def _receipt_path(self, adapter: Adapter, target: Target) -> Path:
+        anchor = self._folder(adapter, target) if target.scope == "user" else target.project
+        name = f"{target.scope}-{ids.slug(str(anchor))}.json"
+        return Path(self.home.path("receipts", adapter.ide.id, name))
+
+    def _folder(self, adapter: Adapter, target: Target) -> Path:
+        try:
+            return Path(adapter.ide.folder(target))
+        except Exception as error:
+            raise adapter.plugin.blame("to name its folder", error) from error

@@ -1,0 +1,7 @@
+"""The facade: what the MCP server, the command line and Python programs can ask of memory."""
+
+from cavemem.base.errors import CavememError
+from cavemem.memory.facade import Memory
+from cavemem.memory.place import UnknownProject
+
+__all__ = ["CavememError", "Memory", "UnknownProject"]

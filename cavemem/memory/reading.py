@@ -1,0 +1,108 @@
+"""Finding and reading what is stored."""
+
+from collections.abc import Iterable
+
+from cavemem.base import clock
+from cavemem.base.errors import CavememError
+from cavemem.base.text import one_line, well_formed
+from cavemem.context import briefing
+from cavemem.memory import views
+from cavemem.memory.place import Located
+from cavemem.memory.views import Json
+from cavemem.search import ranking
+from cavemem.search.query import terms
+from cavemem.search.scope import Scope
+from cavemem.search.snippet import snippet
+from cavemem.store import records, sessions
+from cavemem.store.model import KINDS, STATUSES, kind_named
+
+MAX_RESULTS = 1000
+
+
+def checked_kind(name: str) -> str:
+    if kind := kind_named(name):
+        return kind
+    raise CavememError(f"There is no type {name[:40]!r}. Choose: {', '.join(KINDS)}.")
+
+
+def checked_status(name: str) -> str:
+    if name.lower() in STATUSES:
+        return name.lower()
+    raise CavememError(f"There is no status {name[:40]!r}. Choose: {', '.join(STATUSES)}.")
+
+
+def checked_limit(limit: int | None, default: int) -> int:
+    if limit is not None and limit < 1:
+        raise CavememError(f"The limit must be at least 1, not {limit}.")
+    return min(limit or default, MAX_RESULTS)
+
+
+class Reading(Located):
+    def search(
+        self,
+        query: str,
+        limit: int | None = None,
+        *,
+        type: str | None = None,
+        status: str | None = None,
+        since: str | None = None,
+        before: str | None = None,
+        all_projects: bool = False,
+        semantic: bool = True,
+    ) -> list[Json]:
+        """Records that match any of the query's words, best first."""
+        scope = Scope(
+            None if all_projects else self.project_id(),
+            (checked_kind(type),) if type else (),
+            checked_status(status) if status else None,
+            clock.parse(since) if since else None,
+            clock.parse(before) if before else None,
+        )
+        limit = checked_limit(limit, self.settings["search.defaultLimit"])
+        wanted = terms(query)
+        return [
+            {
+                **views.brief(record),
+                "score": round(score, 3),
+                "snippet": snippet(record.text, wanted),
+                "session_id": record.session,
+            }
+            for record, score in ranking.search(self.db, query, scope, limit)
+        ]
+
+    def timeline(
+        self, session_id: str, around_id: int | str | None = None, limit: int | None = None
+    ) -> list[Json]:
+        """A session's records in order: those around one, or else the last."""
+        session_id = well_formed(session_id)
+        if not sessions.named(self.db, session_id):
+            raise CavememError(f"There is no session {session_id[:80]!r}. List the sessions first.")
+        ordered = records.ids_in_order(self.db, session_id)
+        limit = checked_limit(limit, 50)
+        start = len(ordered) - limit
+        if around_id is not None:
+            centre = self.record(around_id).id
+            if centre not in ordered:
+                raise CavememError(f"Record {centre} is not in session {session_id[:80]!r}.")
+            start = min(start, ordered.index(centre) - limit // 2)
+        found = records.by_ids(self.db, ordered[max(start, 0) :][:limit])
+        return [
+            {**views.brief(record), "preview": one_line(record.text, 80)}
+            for record in sorted(found, key=lambda record: (record.ts, record.id))
+        ]
+
+    def get(self, ids: Iterable[int | str]) -> list[Json]:
+        """Whole records, in the order asked. Unknown ids are left out."""
+        found = (records.find(self.db, well_formed(str(reference))) for reference in ids)
+        return [views.whole(record) for record in found if record]
+
+    def sessions(self, limit: int | None = None, *, all_projects: bool = False) -> list[Json]:
+        """The latest first."""
+        project = None if all_projects else self.project_id()
+        found = sessions.recent(self.db, project, checked_limit(limit, 20))
+        return [views.session(session) for session in found]
+
+    def briefing(self) -> str:
+        """What the next session will be told; empty if there is nothing to tell."""
+        reader = briefing.Reader(self.project_id(), self.place)
+        return briefing.build(self.db, reader, self.settings["context.briefingTokens"]).text

@@ -1,0 +1,41 @@
+"""Records and sessions as plain data, the same on every front end."""
+
+from typing import Any
+
+from cavemem.base import clock
+from cavemem.store.model import Record, Session
+
+Json = dict[str, Any]
+_INTERNAL_FIELDS = ("output_at", "command", "action", "open")
+
+
+def standing(record: Record) -> Json:
+    """Only what a reader must not miss."""
+    marks: Json = {} if record.status == "confirmed" else {"status": record.status}
+    return marks | ({"superseded_by": record.superseded_by} if record.superseded_by else {})
+
+
+def brief(record: Record) -> Json:
+    return {"id": record.id, "kind": record.kind, "ts": clock.iso(record.ts), **standing(record)}
+
+
+def whole(record: Record) -> Json:
+    fields = {key: value for key, value in record.fields.items() if key not in _INTERNAL_FIELDS}
+    known = {"ide": record.ide, "topic": record.topic, "fields": fields}
+    return {
+        **brief(record),
+        "session_id": record.session,
+        "content": record.text,
+        **{key: value for key, value in known.items() if value},
+    }
+
+
+def session(found: Session) -> Json:
+    return {
+        "id": found.id,
+        "ide": found.ide,
+        "cwd": found.cwd,
+        "started_at": clock.iso(found.started_at),
+        "ended_at": None if found.ended_at is None else clock.iso(found.ended_at),
+        **({"branch": found.branch} if found.branch else {}),
+    }

@@ -1,0 +1,35 @@
+"""The public names of `cavemem.plugin`."""
+
+from cavemem.plugin.changes import (
+    Change,
+    Default,
+    Entry,
+    ListItem,
+    Move,
+    OwnFile,
+    Remove,
+)
+from cavemem.plugin.configs import ConfigFile, Configs, Json, Toml, Yaml
+from cavemem.plugin.ide import API_VERSION, Finding, Ide
+from cavemem.plugin.specs import hookimpl
+from cavemem.plugin.target import Target
+
+__all__ = [
+    "API_VERSION",
+    "Change",
+    "ConfigFile",
+    "Configs",
+    "Default",
+    "Entry",
+    "Finding",
+    "Ide",
+    "Json",
+    "ListItem",
+    "Move",
+    "OwnFile",
+    "Remove",
+    "Target",
+    "Toml",
+    "Yaml",
+    "hookimpl",
+]

@@ -1,0 +1,95 @@
+"""The neutral events into which an adapter turns its IDE's payloads.
+
+This module runs in every hook, as does an adapter's own `events` module: both import light
+standard modules only. An `events` module defines
+
+    def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterable[Event]
+    def encode(name: str, context: str) -> str    # `context` is empty when there is nothing to say
+    CONTEXT: ContextRules
+
+where `name` is the IDE's own name for the event, as given on the hook's command line.
+"""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+Payload = Mapping[str, Any]
+Kind = Literal["start", "prompt", "tool", "answer", "compact", "summary", "end", "alive"]
+Outcome = Literal["ok", "failed", "unknown"]
+Action = Literal["shell", "read", "search", "write", "edit", "plan", "other"]
+
+
+class ToolCall(NamedTuple):
+    """`arguments` are the tool's own. The usual names are understood: `command`, `file_path`,
+    `filePath`, `path`, `content`, `old_string`, `new_string`, `todos`, and patches."""
+
+    name: str
+    action: Action = "other"
+    arguments: Any = None
+    output: str = ""
+    outcome: Outcome = "unknown"
+    exit_code: int | None = None
+
+
+class Event(NamedTuple):
+    """`compact` says that the model's context was reset; `alive` only that the session goes on."""
+
+    kind: Kind
+    session: str
+    cwd: str
+    launch_folder: str = ""  # where the IDE was started, if `cwd` can wander from there
+    text: str = ""  # of a prompt, an answer or a summary
+    tool: ToolCall | None = None
+    id: str = ""  # tells this event from others of its kind in the session, in every delivery
+    agent: str = ""  # the subagent's type, if it was one that acted
+    ts: int | None = None  # epoch milliseconds; now, if unknown
+
+
+class ContextRules(NamedTuple):
+    """Where an IDE takes context, by its own event names."""
+
+    briefing: tuple[str, ...] = ()  # the first of these in a session, or after compaction, briefs
+    hints: tuple[str, ...] = ()  # prompt and tool events, whose reply reaches the model
+    max_bytes: int = 10_000
+
+
+class OtherIde(Exception):
+    """Raised by `decode` when another IDE, reading this one's config, has called the hook."""
+
+    def __init__(self, ide: str, name: str) -> None:
+        super().__init__(ide, name)
+        self.ide = ide
+        self.name = name
+
+
+def string(payload: Any, *names: str) -> str:
+    """The first of these fields that holds text."""
+    if isinstance(payload, Mapping):
+        for name in names:
+            if isinstance(value := payload.get(name), str) and value:
+                return value
+    return ""
+
+
+def text_of(result: Any) -> str:
+    """The readable part of a tool's result: a string, content blocks, or an object around them."""
+    if result is None or isinstance(result, str):
+        return result or ""
+    if isinstance(result, list):
+        return "\n".join(filter(None, map(text_of, result)))
+    if isinstance(result, Mapping):
+        if result.get("type") in ("image", "audio", "document", "pdf") or "inlineData" in result:
+            return ""
+        if "stdout" in result or "stderr" in result:
+            return text_of([result.get("stdout"), result.get("stderr")])
+        for name in ("text", "content", "output", "result", "file", "filenames"):
+            if result.get(name):
+                return text_of(result[name])
+    return json.dumps(result, ensure_ascii=False) if result not in ({}, []) else ""
+
+
+def additional_context(name: str, context: str) -> str:
+    """The reply that Claude Code introduced, and that several IDEs take."""
+    reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
+    return json.dumps(reply) if context else ""

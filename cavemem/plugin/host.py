@@ -1,0 +1,122 @@
+"""Loading plugins, and calling each one alone so that its failure harms no other."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+import pluggy
+
+from cavemem.base.errors import CavememError
+from cavemem.plugin import specs
+from cavemem.plugin.ide import API_VERSION, Ide
+
+
+class PluginError(CavememError):
+    """A plugin has raised."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    origin: str  # its distribution and version
+    source: object
+    manager: pluggy.PluginManager
+
+    def implements(self, hook: str) -> bool:
+        return any(
+            caller.name == hook for caller in self.manager.get_hookcallers(self.source) or ()
+        )
+
+    def call(self, hook: str, **arguments: object) -> list[Any]:
+        others = [other for other in self.manager.get_plugins() if other is not self.source]
+        results: list[Any] = self.manager.subset_hook_caller(hook, others)(**arguments)
+        return results
+
+    def stream(self, hook: str, **arguments: object) -> Iterator[Any]:
+        """What the hook yields, one at a time: a later item may depend on an earlier one."""
+        try:
+            for result in self.call(hook, **arguments):
+                yield from result
+        except CavememError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise self.blame(f"in {hook}", error) from error
+
+    def blame(self, where: str, error: BaseException) -> PluginError:
+        return PluginError(
+            f"The plugin {self.name} ({self.origin}) failed {where}: {_describe(error)}. "
+            "Upgrade or uninstall it."
+        )
+
+
+@dataclass(frozen=True)
+class Adapter:
+    ide: Ide
+    plugin: Plugin
+
+
+@dataclass(frozen=True)
+class Skipped:
+    name: str
+    origin: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"The plugin {self.name} ({self.origin}) is skipped: {self.reason}."
+
+
+class Host:
+    def __init__(self, points: Iterable[EntryPoint] | None = None) -> None:
+        self.plugins: list[Plugin] = []
+        self.adapters: dict[str, Adapter] = {}
+        self.skipped: list[Skipped] = []
+        self._manager = pluggy.PluginManager(specs.GROUP)
+        self._manager.add_hookspecs(specs)
+        found = entry_points(group=specs.GROUP) if points is None else points
+        # Ours first, so that a stranger's claim to one of their ids is the one that loses.
+        for point in sorted(found, key=lambda p: (not _origin(p).startswith("cavemem "), p.name)):
+            try:
+                self.add(point.name, _origin(point), point.load())
+            except (Exception, SystemExit) as error:
+                self.skipped.append(Skipped(point.name, _origin(point), _describe(error)))
+
+    def add(self, name: str, origin: str, source: object) -> None:
+        plugin = Plugin(name, origin, source, self._manager)
+        if self._manager.is_registered(source):
+            raise CavememError("it is registered twice")
+        try:
+            self._manager.register(source, f"{origin}:{name}")
+            self._manager.check_pending()
+            for ide in plugin.call("cavemem_ide"):
+                self._check(ide)
+                self.adapters[ide.id] = Adapter(ide, plugin)
+        except BaseException:
+            if self._manager.is_registered(source):
+                self._manager.unregister(source)
+            raise
+        self.plugins.append(plugin)
+
+    def adapter(self, ide: str) -> Adapter:
+        if ide not in self.adapters:
+            raise CavememError(f"There is no adapter {ide!r}. Choose: {', '.join(self.adapters)}.")
+        return self.adapters[ide]
+
+    def _check(self, ide: object) -> None:
+        if not isinstance(ide, Ide):
+            raise CavememError("cavemem_ide must return an Ide")
+        if ide.api != API_VERSION:
+            raise CavememError(f"it wants plugin API {ide.api}, and this cavemem has {API_VERSION}")
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", ide.id):
+            raise CavememError(f"its id {ide.id!r} is not lower-case letters, digits and hyphens")
+        if owner := self.adapters.get(ide.id):
+            raise CavememError(f"its id {ide.id!r} is taken by {owner.plugin.origin}")
+
+
+def _origin(point: EntryPoint) -> str:
+    return f"{point.dist.name} {point.dist.version}" if point.dist else "unknown origin"
+
+
+def _describe(error: BaseException) -> str:
+    return str(error) if isinstance(error, CavememError) else f"{type(error).__name__}: {error}"

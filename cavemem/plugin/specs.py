@@ -1,0 +1,51 @@
+"""The hooks that a plugin may implement. Each takes only the arguments that it needs."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from cavemem.plugin.changes import Change, Move, Remove
+from cavemem.plugin.configs import Configs
+from cavemem.plugin.ide import Finding, Ide
+from cavemem.plugin.target import Target
+
+GROUP = "cavemem"
+hookspec = pluggy.HookspecMarker(GROUP)
+hookimpl = pluggy.HookimplMarker(GROUP)
+
+
+@hookspec
+def cavemem_ide() -> Ide | None:
+    """Describe the IDE. This makes the plugin an adapter."""
+
+
+@hookspec
+def cavemem_register_mcp(target: Target, configs: Configs) -> Iterable[Change] | None:
+    """Yield what makes the IDE start the MCP server.
+
+    yield Entry(Json(target.root / ".acme/mcp.json"), ("servers", "cavemem"), target.server())
+    """
+
+
+@hookspec
+def cavemem_register_hooks(target: Target, configs: Configs) -> Iterable[Change] | None:
+    """Yield what makes the IDE run `cavemem-hook` on its lifecycle events.
+
+    yield ListItem(hooks_file, ("hooks", "stop"), {"command": target.hook("stop")})
+    """
+
+
+@hookspec
+def cavemem_after_uninstall(
+    target: Target, before: Configs, after: Configs
+) -> Iterable[Move | Remove] | None:
+    """Yield corrections to what the IDE itself recorded about the entries that are going."""
+
+
+@hookspec
+def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterable[Finding] | None:
+    """Yield what is special to this IDE. The host checks the wiring and runs the commands.
+
+    if configs.get(settings, "hooksOff"):
+        yield Finding("hooks-on", "fail", "hooksOff is set", "Remove it from the settings.")
+    """

@@ -1,0 +1,100 @@
+"""Where an adapter is being installed, and the commands that it should register."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE
+
+Scope = Literal["user", "project"]
+Platform = Literal["linux", "macos", "windows"]
+Shell = Literal["posix", "powershell"]
+
+
+@dataclass(frozen=True)
+class Target:
+    """An adapter asks this, never the running system, so that any system can be tested."""
+
+    ide: str
+    scope: Scope
+    platform: Platform
+    home: Path
+    project: Path  # the repository's root, or outside git the working directory
+    cwd: Path
+    env: Mapping[str, str]
+    program: str  # `cavemem`: a full path at user scope, the bare name at project scope
+    hook_program: str  # likewise `cavemem-hook`
+    overrides: Mapping[str, str] = field(default_factory=dict)  # IDEs filter the environment
+    trust: bool = False  # pre-approve our own hooks and tools
+    tool_set: str = "default"
+    safe_tools: tuple[str, ...] = ()  # the set's tools, but for those that delete or review
+
+    @property
+    def root(self) -> Path:
+        return self.home if self.scope == "user" else self.project
+
+    @property
+    def shell(self) -> Shell:
+        return "powershell" if self.platform == "windows" else "posix"
+
+    def folder(self, variable: str, default: Path) -> Path:
+        """The folder that a variable names. Empty means unset."""
+        value = self.env.get(variable, "")
+        if value == "~" or value.startswith(("~/", "~\\")):
+            return self.home / value[2:]
+        return self.cwd / value if value else default
+
+    @property
+    def xdg_config(self) -> Path:
+        return self.folder("XDG_CONFIG_HOME", self.home / ".config")
+
+    @property
+    def app_config(self) -> Path:
+        """Where desktop programs keep their settings on this system."""
+        if self.platform == "windows":
+            return self.folder("APPDATA", self.home / "AppData" / "Roaming")
+        if self.platform == "macos":
+            return self.home / "Library" / "Application Support"
+        return self.xdg_config
+
+    @property
+    def server_args(self) -> list[str]:
+        return ["mcp"] + (["--tools", self.tool_set] if self.tool_set != "default" else [])
+
+    def server(self, env_key: str = "env", **env: str) -> dict[str, Any]:
+        """The usual entry for a server on stdio: `command`, `args` and any variables."""
+        variables = {**self.overrides, **env}
+        entry = {"command": self.program, "args": self.server_args}
+        return entry | ({env_key: variables} if variables else {})
+
+    def hook_argv(self, event: str) -> list[str]:
+        argv = [self.hook_program, self.ide, event]
+        for flag, variable in (("--home", HOME_VARIABLE), ("--db", DB_VARIABLE)):
+            argv += [flag, self.overrides[variable]] if variable in self.overrides else []
+        return argv
+
+    def hook(self, event: str, shell: Shell | None = None, guard: bool = False) -> str:
+        """The hook as a command line, by default for this system's usual shell.
+
+        `guard` makes it succeed in silence when the program is gone. That is needed where a
+        failure blocks the IDE, and always at project scope, for colleagues without cavemem.
+        """
+        argv = self.hook_argv(event)
+        guard = guard or self.scope == "project"
+        if (shell or self.shell) == "posix":
+            if self.platform == "windows":  # Git Bash
+                argv[0] = argv[0].replace("\\", "/")
+            return shlex.join(argv) + (" 2>/dev/null || true" if guard else "")
+        words = [_powershell_word(word) for word in argv]
+        # A quoted path alone is only a string; a plain one also runs under cmd.exe.
+        line = ("& " if words[0] != argv[0] else "") + " ".join(words)
+        return f"try {{ {line} }} catch {{ }}; exit 0" if guard else line
+
+
+def _powershell_word(word: str) -> str:
+    if re.fullmatch(r"[\w:\\/.-]+", word, re.ASCII):
+        return word
+    return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"

@@ -1,0 +1,92 @@
+"""Serving a tool set over stdio. Nothing is opened before the first call: Codex waits little."""
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+import anyio
+import anyio.to_thread
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from cavemem import __version__
+from cavemem.base.errors import CavememError
+from cavemem.base.text import well_formed
+from cavemem.memory import Memory
+from cavemem.server import whereabouts
+from cavemem.server.tools import Result, Tool, ToolSet, convert
+from cavemem.store.records import pack
+
+Context = ServerRequestContext[Any]
+
+
+def serve(tool_set: ToolSet) -> None:
+    server = build(tool_set)
+
+    async def run() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def build(tool_set: ToolSet) -> Server[Any]:
+    async def list_tools(context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listed(*named) for named in tool_set.tools.items()])
+
+    async def call_tool(
+        context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        try:
+            if params.name not in tool_set.tools:
+                raise CavememError(f"There is no such tool. Choose: {', '.join(tool_set.tools)}.")
+            tool = tool_set.tools[params.name]
+            folder = await whereabouts.folder(context)
+            result = await anyio.to_thread.run_sync(_call, tool, params.arguments or {}, folder)
+        except CavememError as error:
+            return _reply(str(error), failed=True)
+        except (sqlite3.Error, OSError) as error:
+            return _reply(f"Memory failed: {error}. `cavemem doctor` says what to do.", failed=True)
+        return _reply(result)
+
+    return Server(
+        "cavemem",
+        version=__version__,
+        instructions=tool_set.instructions,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _listed(name: str, tool: Tool) -> types.Tool:
+    # Codex asks for approval unless a tool is read-only, or neither destructive nor open-world.
+    hints = (
+        types.ToolAnnotations(read_only_hint=True)
+        if tool.effect == "reads"
+        else types.ToolAnnotations(destructive_hint=tool.effect == "deletes", open_world_hint=False)
+    )
+    return types.Tool(
+        name=name, description=tool.description, input_schema=tool.schema(), annotations=hints
+    )
+
+
+def _call(tool: Tool, given: Mapping[str, Any], folder: str | None) -> Result:
+    project = convert("project", given.get("project") or "", str) if tool.in_project else ""
+    lost = tool.in_project and not (project or folder)
+    with Memory(project, cwd=folder or os.path.expanduser("~")) as memory:
+        result = tool.function(memory, **tool.arguments(given))
+    if not lost:
+        return result
+    if isinstance(result, str):
+        return f"{result}\n\n{whereabouts.UNKNOWN}"
+    return result | {"note": whereabouts.UNKNOWN}
+
+
+def _reply(result: Result, failed: bool = False) -> types.CallToolResult:
+    text = well_formed(result if isinstance(result, str) else pack(result))
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=text)], is_error=failed
+    )

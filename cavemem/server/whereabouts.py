@@ -1,0 +1,52 @@
+"""Telling which project a client is working in."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlparse
+
+import anyio
+from mcp.server.context import ServerRequestContext
+
+PROJECT_VARIABLE = "CAVEMEM_PROJECT_DIR"  # for IDEs that start servers elsewhere
+UNKNOWN = (
+    "Cannot tell which project this is, since the server was started outside one. "
+    "Pass `project`: the workspace's path, or a project's name."
+)
+
+
+async def folder(context: ServerRequestContext[Any]) -> str | None:
+    if _is_workspace(named := os.environ.get(PROJECT_VARIABLE, "")):
+        return named
+    # IDEs start a server in the launch folder. A variable may be inherited from an outer agent.
+    candidates = [*await _roots(context), _cwd(), os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    return next(filter(_is_workspace, candidates), None)
+
+
+def _cwd() -> str:
+    try:
+        return os.getcwd()
+    except OSError:  # a worktree that has been removed
+        return ""
+
+
+def _is_workspace(path: str) -> bool:
+    if not (os.path.isabs(path) and os.path.isdir(path)):  # such as a literal ${workspaceFolder}
+        return False
+    real = Path(path).resolve()
+    return real not in (Path.home().resolve(), Path(real.anchor))
+
+
+async def _roots(context: ServerRequestContext[Any]) -> list[str]:
+    session = context.session
+    if not (session.can_send_request and getattr(session.client_capabilities, "roots", None)):
+        return []
+    from urllib.request import url2pathname
+
+    try:
+        with anyio.fail_after(2), warnings.catch_warnings(action="ignore"):
+            listed = await session.list_roots()
+    except Exception:  # a client may promise roots and then fail in any way
+        return []
+    return [url2pathname(urlparse(str(root.uri)).path) for root in listed.roots]

@@ -1,0 +1,1 @@
+"""The SQLite store, its spool, and all of the SQL that writes."""

@@ -1,0 +1,83 @@
+"""Opening the database, and transactions."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from cavemem.base import files
+from cavemem.base.errors import CavememError
+from cavemem.store.migrations import STEPS
+
+Database = sqlite3.Connection
+
+
+def connect(path: str, wait: float = 15) -> Database:
+    """Open the store, creating or migrating it. `wait` is how long to wait for a lock."""
+    if not os.path.exists(path):
+        files.private_folder(os.path.dirname(path))
+        with suppress(FileExistsError):  # SQLite gives the WAL the mode of this file
+            os.close(files.private_opener(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
+    db = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
+    try:
+        version = _version(db, path)
+        _use_wal(db, wait)
+        db.execute("PRAGMA synchronous = FULL")
+        db.execute("PRAGMA secure_delete = ON")
+        if version < len(STEPS):
+            _migrate(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+@contextmanager
+def transaction(db: Database) -> Iterator[None]:
+    """Takes the write lock first, so that it waits for other writers instead of failing midway."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+def is_busy(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+def _version(db: Database, path: str) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(STEPS):
+        raise CavememError(
+            f"{path} was written by a newer cavemem (format {version}; this one reads up to "
+            f"{len(STEPS)}). Upgrade cavemem."
+        )
+    alone = "SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0"
+    if version == 0 and db.execute(alone).fetchone():
+        raise CavememError(f"{path} is another program's database. Give cavemem a path of its own.")
+    return version
+
+
+def _use_wal(db: Database, wait: float) -> None:
+    deadline = time.monotonic() + wait
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:  # this switch ignores the busy timeout
+            if not is_busy(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.005)
+
+
+def _migrate(db: Database, path: str) -> None:
+    with transaction(db):
+        for step in STEPS[_version(db, path) :]:  # another process may have been first
+            for statement in step.split(";"):
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {len(STEPS)}")

@@ -1,0 +1,66 @@
+"""The schema, as numbered steps. A released step is never edited: add another."""
+
+# STEPS[n] takes a database from version n to n + 1, in one transaction.
+STEPS: list[str] = [
+    """
+    CREATE TABLE projects (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uuid TEXT NOT NULL UNIQUE,
+        name TEXT NOT NULL,
+        records INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE aliases (
+        kind TEXT NOT NULL,
+        value TEXT NOT NULL,
+        project INTEGER NOT NULL,
+        born INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (kind, value)
+    ) WITHOUT ROWID;
+    CREATE TABLE sessions (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL,
+        project INTEGER NOT NULL,
+        ide TEXT NOT NULL,
+        cwd TEXT NOT NULL,
+        worktree TEXT NOT NULL,
+        branch TEXT NOT NULL,
+        started_at INTEGER NOT NULL,
+        seen_at INTEGER NOT NULL,
+        ended_at INTEGER,
+        worked_at INTEGER,
+        context_since INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (id, project)
+    );
+    CREATE INDEX sessions_by_work ON sessions (project, worked_at);
+    CREATE TABLE records (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        uuid TEXT NOT NULL UNIQUE,
+        project INTEGER NOT NULL,
+        session INTEGER,
+        kind TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        status TEXT NOT NULL,
+        ts INTEGER NOT NULL,
+        topic TEXT,
+        superseded_by INTEGER,
+        event_key INTEGER UNIQUE,
+        fields TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX records_by_session ON records (session, kind, ts);
+    CREATE INDEX records_by_project ON records (project, kind, ts);
+    CREATE VIRTUAL TABLE words USING fts5 (
+        text, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
+    );
+    CREATE TABLE injections (
+        id INTEGER PRIMARY KEY,
+        session INTEGER NOT NULL,
+        ts INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        tokens INTEGER NOT NULL,
+        digest INTEGER NOT NULL,
+        records TEXT NOT NULL
+    );
+    CREATE INDEX injections_by_session ON injections (session, ts)
+    """,
+]

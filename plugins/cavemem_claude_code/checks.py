@@ -1,0 +1,101 @@
+"""The switches that silently turn hooks or servers off in Claude Code."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cavemem.plugin import Configs, Finding, Json, Target
+from cavemem_claude_code import places
+
+_MANAGED = {
+    "linux": "/etc/claude-code",
+    "macos": "/Library/Application Support/ClaudeCode",
+    "windows": "C:/Program Files/ClaudeCode",
+}
+# One wrongly typed setting voids its whole file, hooks included.
+_TYPES: dict[tuple[str, ...], type | tuple[type, ...]] = {
+    **dict.fromkeys([("model",), ("apiKeyHelper",), ("outputStyle",), ("language",)], str),
+    **dict.fromkeys([("env",), ("permissions",), ("statusLine",), ("enabledPlugins",)], dict),
+    **dict.fromkeys([("permissions", rule) for rule in ("allow", "deny", "ask")], list),
+    **dict.fromkeys([("enabledMcpjsonServers",), ("disabledMcpjsonServers",)], list),
+    **dict.fromkeys(
+        [("disableAllHooks",), ("includeCoAuthoredBy",), ("alwaysThinkingEnabled",)], bool
+    ),
+    **dict.fromkeys([("enableAllProjectMcpServers",), ("spinnerTipsEnabled",)], bool),
+    ("cleanupPeriodDays",): (int, float),
+}
+
+
+def findings(target: Target, configs: Configs) -> Iterator[Finding]:
+    managed = Json(Path(_MANAGED[target.platform], "managed-settings.json"))
+    local = [target.cwd / ".claude" / name for name in ("settings.json", "settings.local.json")]
+    layers = [Json(path) for path in (places.folder(target) / "settings.json", *local)] + [managed]
+    yield from _switches(target, configs, layers)
+    if configs.get(managed, "allowManagedHooksOnly"):
+        detail = f"allowManagedHooksOnly is set in {managed.path}"
+        yield Finding("hooks-enabled", "fail", detail, "Ask whoever manages this machine.")
+    ours = places.settings(target)
+    for keys, kind in _TYPES.items():
+        value = configs.get(ours, *keys)
+        if value is not None and not isinstance(value, kind):
+            detail = (
+                f"{'.'.join(keys)} has the wrong type, so Claude Code ignores all of {ours.path}"
+            )
+            yield Finding("settings-valid", "fail", detail, "Mend it; `claude doctor` tells how.")
+    yield from _project(target, configs, layers)
+    yield from _permissions(configs, layers)
+
+
+def _switches(target: Target, configs: Configs, layers: list[Json]) -> Iterator[Finding]:
+    deciding = [file for file in layers if configs.get(file, "disableAllHooks") is not None]
+    if deciding and configs.get(deciding[-1], "disableAllHooks") is True:
+        detail = f"disableAllHooks is true in {deciding[-1].path}"
+        yield Finding("hooks-enabled", "fail", detail, "Remove that setting.")
+    for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
+        if target.env.get(variable, "").lower() in ("1", "true", "yes", "on"):
+            detail = f"{variable} is set, so Claude Code loads no hooks and no servers"
+            yield Finding("hooks-enabled", "fail", detail, f"Unset {variable}.")
+
+
+def _project(target: Target, configs: Configs, layers: list[Json]) -> Iterator[Finding]:
+    state = places.state(target, configs)
+    for folder in dict.fromkeys((target.cwd, target.project)):
+        off = configs.get(state, "projects", folder.as_posix(), "disabledMcpServers", default=[])
+        if "cavemem" in off:
+            detail = f"disabledMcpServers in {state.path} turns cavemem off for {folder}"
+            yield Finding("server-enabled", "fail", detail, "Enable it with /mcp in Claude Code.")
+    trusted = any(
+        configs.get(state, "projects", folder.as_posix(), "hasTrustDialogAccepted")
+        for folder in (target.cwd, *target.cwd.parents)
+    )
+    # Before Claude Code's first run there is nothing to tell from.
+    if not trusted and configs.get(state, "projects") is not None:
+        detail = (
+            f"{target.cwd} is not trusted yet (hasTrustDialogAccepted), so no hook starts there"
+        )
+        yield Finding(
+            "folder-trust", "warn", detail, "Start Claude Code there and trust the folder."
+        )
+    if target.scope != "project":
+        return
+    for file in layers:
+        if "cavemem" in configs.get(file, "disabledMcpjsonServers", default=[]):
+            detail = f"disabledMcpjsonServers in {file.path} names cavemem"
+            yield Finding("server-enabled", "fail", detail, "Remove it from that list.")
+    if not any(
+        "cavemem" in configs.get(file, "enabledMcpjsonServers", default=[])
+        or configs.get(file, "enableAllProjectMcpServers")
+        for file in layers
+    ):
+        detail = "the server in .mcp.json awaits approval (enabledMcpjsonServers)"
+        yield Finding("server-approved", "warn", detail, "Say yes when Claude Code asks.")
+    if target.cwd != target.project:
+        detail = "Claude Code reads a project's hooks only from the folder where it starts"
+        yield Finding("launch-folder", "warn", detail, f"Start it in {target.project}.")
+
+
+def _permissions(configs: Configs, layers: list[Json]) -> Iterator[Finding]:
+    for file in layers:
+        for rule in configs.get(file, "permissions", "deny", default=[]):
+            if rule in ("mcp__cavemem", "mcp__cavemem__*", "mcp__*"):
+                detail = f"permissions.deny in {file.path} has {rule}"
+                yield Finding("tools-allowed", "fail", detail, "Remove that rule.")

@@ -1,0 +1,27 @@
+"""Where Codex keeps its configuration."""
+
+from pathlib import Path
+
+from cavemem.plugin import Json, Target, Toml
+
+
+def folder(target: Target) -> Path:
+    # Codex resolves links in CODEX_HOME but not in ~/.codex, and its trust keys hold this path.
+    moved = target.folder("CODEX_HOME", target.home / ".codex")
+    return moved.resolve() if target.env.get("CODEX_HOME") else moved
+
+
+def user_config(target: Target) -> Toml:
+    return Toml(folder(target) / "config.toml")
+
+
+def config(target: Target) -> Toml:
+    return Toml(_scoped(target) / "config.toml")
+
+
+def hooks(target: Target) -> Json:
+    return Json(_scoped(target) / "hooks.json", bom=False)
+
+
+def _scoped(target: Target) -> Path:
+    return folder(target) if target.scope == "user" else target.project / ".codex"

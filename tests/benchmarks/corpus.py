@@ -1,0 +1,44 @@
+"""Invented text whose word frequencies follow Zipf's law, and stores filled with it."""
+
+import itertools
+import json
+import random
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from support.sandbox import Sandbox
+
+_RANDOM = random.Random(7)
+_WORDS = ["".join(_RANDOM.choices("bcdfgklmnprstaeiou", k=7)) for _ in range(50_000)]
+_WEIGHTS = list(itertools.accumulate(1 / (rank + 10) for rank in range(len(_WORDS))))
+
+
+def text(words):
+    return " ".join(_RANDOM.choices(_WORDS, cum_weights=_WEIGHTS, k=words))
+
+
+@contextmanager
+def sandbox():
+    with tempfile.TemporaryDirectory() as root:
+        yield Sandbox.create(Path(root))
+
+
+def fill(box, count):
+    """Records of 30 words in one project, 100 to a session, every tenth a prompt."""
+    file = box.home / "fill.jsonl"
+    with file.open("w") as out:
+        for n in range(count):
+            session, ts = f"fill-{n // 100}", 1_760_000_000_000 + n * 1000
+            if n % 100 == 0:
+                row = {"id": session, "ide": "codex", "cwd": str(box.project), "started_at": ts}
+                print(json.dumps({"type": "session", **row}), file=out)
+            row = {
+                "id": n,
+                "session_id": session,
+                "ts": ts,
+                "kind": "tool_use" if n % 10 else "user_prompt",
+            }
+            print(json.dumps({"type": "observation", **row, "content": text(30)}), file=out)
+    box.cli("import", file, timeout=3600)
+    file.unlink()

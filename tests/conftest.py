@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support.sandbox import Sandbox
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", derandomize=True, max_examples=120, **_COMMON)
+settings.register_profile("long", max_examples=10_000, **_COMMON)
+settings.load_profile(os.environ.get("FUZZ", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    """Code that runs inside the test process must not find the real home either."""
+    monkeypatch.setenv("HOME", str(tmp_path / "dev home"))
+    for name in [name for name in os.environ if name.startswith("CAVEMEM_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def box(tmp_path):
+    return Sandbox.create(tmp_path)

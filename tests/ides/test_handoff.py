@@ -1,0 +1,41 @@
+"""Work done in one real IDE reaches the model in the next."""
+
+import pytest
+
+from rig import claude_code, codex
+from rig.model import McpCall, Say, Shell, WriteFile
+
+pytestmark = pytest.mark.ide
+DRIVERS = {"claude-code": claude_code, "codex": codex}
+RING = list(zip(DRIVERS, [*DRIVERS][1:] + [*DRIVERS][:1], strict=True))
+
+
+@pytest.mark.parametrize(("writer", "reader"), RING)
+def test_the_next_ide_is_briefed_and_can_search(box, writer, reader):
+    box.cli("install", "--ide", writer, "--ide", reader, "--trust")
+    work = [
+        Shell("printf '%s%s %s%s' wom bat num bat"),  # split, so that only the output has the words
+        WriteFile("notes.txt", "rates are in cents\n"),
+        Shell("sh -c 'echo Error: ledger is locked; exit 3'"),
+        Say("Renamed billing to ledger. Next: update its callers."),
+    ]
+    first = DRIVERS[writer].run(box, "Rename the billing module.", work)
+    assert first.exit_code == 0, first.stderr
+    assert "cavemem-memory" not in first.first_request
+
+    search = McpCall("cavemem", "search", {"query": "wombat"})
+    second = DRIVERS[reader].run(box, "Carry on.", [search, Say("Updated the callers.")])
+    assert second.exit_code == 0, second.stderr
+    for told in ("Rename the billing module.", "Renamed billing to ledger.", "notes.txt", writer,
+                 "Failed: `sh -c", "Next: update its callers."):  # fmt: skip
+        assert told in second.first_request
+    assert "numbat" in second.results[0]
+
+    stored = box.sql(
+        "SELECT s.ide, r.kind FROM records r JOIN sessions s ON s.key = r.session ORDER BY ts"
+    )
+    kinds = ["prompt", "tool_call", "tool_call", "tool_call", "answer"]
+    assert stored == [(writer, kind) for kind in kinds] + [(reader, "prompt"), (reader, "answer")]
+    assert not any("cavemem-memory" in text for text in box.texts())
+    assert box.log() == ""
+    assert [check for check in box.problems() if check["status"] == "fail"] == []

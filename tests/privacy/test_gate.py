@@ -1,0 +1,80 @@
+import uuid
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.secrets import mask
+from cavemem.privacy.spans import drop_private
+from support import fakes
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>x</private> b", "a  b"),
+        ("a <private>x <private>y</private> z</private> b", "a  b"),
+        ("a <private>x\ny", "a "),
+        ("a <PRIVATE>x</Private > b", "a  b"),
+        ('a <private reason="hr">x</private> b <private>y</private>', "a  b "),
+        ("a <private\n  to=me>x</private> b", "a  b"),
+        ("List<PrivateKey> and <private-link>", "List<PrivateKey> and <private-link>"),
+    ],
+)
+def test_private_spans(text, kept):
+    assert drop_private(text) == kept
+
+
+@pytest.mark.parametrize("case", range(len(fakes.secrets())))
+def test_secrets_are_masked(case):
+    text, secret = fakes.secrets()[case]
+    masked = mask(text)
+    assert secret[-12:] not in masked
+    assert "[redacted" in masked
+    assert mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'token = os.environ["X"]',
+        "password = get_password(user)",
+        "api_key: Optional[str] = None",
+        "const secret = process.env.JWT_SECRET;",
+        "export TOKEN=$GITHUB_TOKEN",
+        'password: "${DB_PASSWORD}"',
+        "max_tokens=4096, token_count = 123456789",
+        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
+        f"request {uuid.UUID(int=7 << 100)} failed",
+        "the token is invalid; Bearer authentication failed",
+        "task-management-dashboard-component and sk-learn-classification-report",
+        "SyntaxError: Unexpected token: identifier",
+        "http://localhost:8080/users/@me and git@example.com:team/app.git",
+        "self.access_token = access_token",
+        "PWD=/home/dev/app",
+    ],
+)
+def test_code_and_identifiers_stay(text):
+    assert mask(text) == text
+
+
+@given(st.text(), st.text())
+def test_a_key_is_masked_whatever_surrounds_it(before, after):
+    assert fakes.github_token() not in mask(before + fakes.github_token() + after)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "covered"),
+    [
+        ("**/.env*", "/a/.env.local", True),
+        ("**/.env*", "/a/process.env", False),
+        ("secrets/", "/a/secrets/deep/x.txt", True),
+        ("secrets/**", "/a/mysecrets/x.txt", False),
+        ("*.pem", "C:\\keys\\Site.PEM", True),
+        ("config/*.yml", "/a/config/sub/x.yml", False),
+        ("key[0-9].txt", "/a/key7.txt", True),
+    ],
+)
+def test_patterns_match_as_in_gitignore(pattern, path, covered):
+    assert Exclusions([pattern]).covers(path) == covered

@@ -1,0 +1,1 @@
+"""Drives the real IDEs, headless, against a scripted model on loopback."""

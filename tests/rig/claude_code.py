@@ -1,0 +1,146 @@
+"""Drive the real Claude Code (`claude -p`) against a scripted Anthropic Messages server."""
+
+from __future__ import annotations
+
+import json
+import re
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+from rig.model import McpCall, Reply, Run, Say, Shell, Step, WriteFile, model_server, sse
+from support.sandbox import Sandbox
+
+Json = dict[str, Any]
+
+ENV = {
+    "ANTHROPIC_API_KEY": "dummy",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "DISABLE_AUTOUPDATER": "1",
+    "DISABLE_TELEMETRY": "1",
+}
+
+
+def run(sandbox: Sandbox, prompt: str, script: Sequence[Step], flags: Sequence[str] = ()) -> Run:
+    """Play `script` as the model in one headless session; `flags` is e.g. `["--continue"]`."""
+    model = _Model(sandbox, script)
+    # Stands for the user answering "yes" to each tool prompt; it loads no hook or server.
+    allowed = ["Bash", "Write", *(_mcp_name(s) for s in script if isinstance(s, McpCall))]
+    argv = ["-p", "--permission-mode=manual", f"--allowedTools={','.join(allowed)}"]
+    with model_server(model.respond) as url:
+        done = _claude(sandbox, [*argv, *flags], prompt, ANTHROPIC_BASE_URL=url)
+    result = model.run
+    result.exit_code, result.stdout, result.stderr = done.returncode, done.stdout, done.stderr
+    return result
+
+
+def mcp_list(sandbox: Sandbox) -> str:
+    """Claude Code's own listing; it starts servers to check them only in a trusted folder."""
+    done = _claude(sandbox, ["mcp", "list"])
+    return done.stdout + done.stderr
+
+
+def _claude(
+    sandbox: Sandbox, args: Sequence[str], stdin: str = "", **env: str
+) -> subprocess.CompletedProcess[str]:
+    # By default all of a user's sessions share one folder of sockets and notes under /tmp.
+    with tempfile.TemporaryDirectory() as private:
+        env |= ENV | {"CLAUDE_CODE_TMPDIR": private, "XDG_RUNTIME_DIR": private}
+        return sandbox.run(["claude", *args], 120, stdin, **env)
+
+
+class _Model:
+    """Answers each agent request with the next step and records what came back."""
+
+    def __init__(self, sandbox: Sandbox, script: Sequence[Step]) -> None:
+        self.run = Run()
+        self._project = sandbox.project
+        self._steps = list(script)
+        self._pending = ""  # id of the tool call whose result is awaited
+        self._searched: set[str] = set()
+
+    def respond(self, path: str, body: Json) -> Reply:
+        if path.partition("?")[0] != "/v1/messages":
+            return 404, "application/json", "{}"
+        if not body.get("tools"):  # a side request, such as a session title
+            return _stream(body, {"type": "text", "text": "ok"})
+        self._record(body)
+        return _stream(body, self._next({tool["name"] for tool in body["tools"]}))
+
+    def _record(self, body: Json) -> None:
+        if not self.run.first_request:
+            seen = {key: body.get(key) for key in ("system", "messages")}
+            self.run.first_request = json.dumps(seen, ensure_ascii=False)
+        # Deferred MCP tools are offered by name alone, one a line, inside a message.
+        deferred = re.findall(r"(?<=\\n)mcp__[\w-]+", json.dumps(body["messages"]))
+        offered = [*self.run.tools, *(tool["name"] for tool in body["tools"]), *deferred]
+        self.run.tools = list(dict.fromkeys(offered))
+        for message in body["messages"]:
+            for block in message["content"] if isinstance(message["content"], list) else ():
+                if block.get("tool_use_id") == self._pending:
+                    self.run.results.append(_text(block.get("content", "")))
+                    self._pending = ""
+
+    def _next(self, loaded: set[str]) -> Json:
+        step = self._steps[0] if self._steps else Say("Done.")
+        if isinstance(step, Say):
+            del self._steps[:1]
+            return {"type": "text", "text": step.text}
+        name, arguments = self._call(step)
+        if name not in loaded | self._searched and "ToolSearch" in loaded:
+            self._searched.add(name)
+            return _tool_use("ToolSearch", {"query": f"select:{name}"})
+        del self._steps[0]
+        block = _tool_use(name, arguments)
+        self._pending = block["id"]
+        return block
+
+    def _call(self, step: Shell | WriteFile | McpCall) -> tuple[str, Json]:
+        if isinstance(step, Shell):
+            return "Bash", {"command": step.command}
+        if isinstance(step, WriteFile):
+            return "Write", {"file_path": str(self._project / step.path), "content": step.text}
+        return _mcp_name(step), step.arguments
+
+
+def _mcp_name(call: McpCall) -> str:
+    return re.sub(r"[^\w-]", "_", f"mcp__{call.server}__{call.tool}", flags=re.ASCII)
+
+
+def _text(content: str | list[Json]) -> str:
+    return content if isinstance(content, str) else "\n".join(b.get("text", "") for b in content)
+
+
+def _tool_use(name: str, arguments: Json) -> Json:
+    return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": arguments}
+
+
+def _stream(request: Json, block: Json) -> Reply:
+    if block["type"] == "text":
+        empty, stop = block | {"text": ""}, "end_turn"
+        delta = {"type": "text_delta", "text": block["text"]}
+    else:
+        empty, stop = block | {"input": {}}, "tool_use"
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    usage = {"input_tokens": 10, "output_tokens": 10}
+    message = {
+        "id": f"msg_{uuid.uuid4().hex}",
+        "type": "message",
+        "role": "assistant",
+        "model": request["model"],
+        "content": [],
+        "stop_reason": None,
+        "usage": usage,
+    }
+    events: list[Json] = [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": empty},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+    return sse([(event["type"], event) for event in events])

@@ -1,0 +1,196 @@
+"""A scratch home and repository, in which cavemem is used as a person or an IDE would."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import uuid
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+BIN = Path(sys.executable).parent
+IDE_BIN = REPOSITORY / ".tools" / "node_modules" / ".bin"
+PAYLOADS = REPOSITORY / "tests" / "payloads"
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """Nothing of the caller's environment leaks in."""
+
+    home: Path
+    project: Path
+    extra_env: dict = field(default_factory=dict)
+    bin: Path = BIN
+
+    @classmethod
+    def create(cls, root):
+        home = root / "dev home"
+        (home / ".cavemem").mkdir(parents=True, mode=0o700)
+        box = cls(home, home).repository("app")
+        box.configure(embedding={"autoStart": False})
+        return box
+
+    @property
+    def data(self):
+        return self.home / ".cavemem"
+
+    def configure(self, **settings):
+        path = self.data / "settings.json"
+        known = json.loads(path.read_text()) if path.exists() else {}
+        for key, value in settings.items():
+            known[key] = known.get(key, {}) | value if isinstance(value, dict) else value
+        path.write_text(json.dumps(known))
+
+    def at(self, folder):
+        (self.home / folder).mkdir(parents=True, exist_ok=True)
+        return replace(self, project=self.home / folder)
+
+    def repository(self, name):
+        box = self.at(name)
+        box.git("init", "-q", "-b", "main")
+        return box
+
+    def worktree(self, name):
+        self.git("commit", "-q", "--allow-empty", "-m", "start")
+        self.git("worktree", "add", "-q", "-b", Path(name).name, str(self.home / name))
+        return self.at(name)
+
+    def with_env(self, **variables):
+        return replace(self, extra_env=self.extra_env | variables)
+
+    def with_ides(self):
+        node = Path(shutil.which("node") or "/usr/bin/node").parent
+        return self.with_env(PATH=os.pathsep.join(map(str, [IDE_BIN, node, self.env()["PATH"]])))
+
+    def env(self, **more):
+        base = {"HOME": str(self.home), "PATH": f"{self.bin}:/usr/bin:/bin", "LANG": "C.UTF-8"}
+        return base | self.extra_env | more
+
+    def run(self, argv, timeout=120, stdin="", **env):
+        text = {"encoding": "utf-8"} if isinstance(stdin, str) else {}
+        return subprocess.run(
+            argv, cwd=self.project, env=self.env(**env), input=stdin, capture_output=True,
+            timeout=timeout, **text,
+        )  # fmt: skip
+
+    def git(self, *args):
+        done = self.run(["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *args])
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def cli(self, *args, status=0, stdin="", timeout=120):
+        done = self.run([str(self.bin / "cavemem"), *map(str, args)], timeout, stdin)
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    def json(self, *args, status=0):
+        return json.loads(self.cli(*args, "--json", status=status).stdout)
+
+    def search(self, query, *flags):
+        return self.json("search", query, *flags)["hits"]
+
+    def problems(self, *flags):
+        """What doctor does not pass."""
+        done = self.run([str(self.bin / "cavemem"), "doctor", "--json", *flags])
+        checks = json.loads(done.stdout)["checks"]
+        assert done.returncode == any(check["status"] == "fail" for check in checks)
+        assert all(check["fix"] for check in checks if check["status"] != "ok")
+        return [check for check in checks if check["status"] != "ok"]
+
+    def hook(self, ide, event, payload, *flags, **env):
+        stdin = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        done = self.run([str(self.bin / "cavemem-hook"), ide, event, *flags], 30, stdin, **env)
+        assert done.returncode == 0
+        return done.stdout.decode()
+
+    def payload(self, ide, name):
+        """A recorded payload, moved into this project."""
+        text = (PAYLOADS / ide / f"{name}.json").read_text()
+        return json.loads(text.replace("/home/dev/app", str(self.project)))
+
+    def session(self, name=None):
+        return ClaudeSession(self, name or str(uuid.uuid4()))
+
+    def sql(self, query, *values):
+        if not (self.data / "memory.db").exists():
+            return []
+        with closing(sqlite3.connect(self.data / "memory.db", timeout=30)) as db, db:
+            return db.execute(query, values).fetchall()
+
+    def texts(self):
+        return [text for (text,) in self.sql("SELECT text FROM records ORDER BY ts, id")]
+
+    def log(self):
+        path = self.data / "logs" / "cavemem.log"
+        return path.read_text() if path.exists() else ""
+
+    def stored_bytes(self):
+        return b"".join(path.read_bytes() for path in self.data.rglob("*") if path.is_file())
+
+    def write(self, name, content):
+        path = self.home / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        content = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return json.loads((self.home / name).read_text("utf-8-sig"))
+
+    def snapshot(self):
+        """Every file and folder but cavemem's own."""
+        return {
+            str(path.relative_to(self.home)): path.read_bytes() if path.is_file() else None
+            for path in self.home.rglob("*")
+            if not {".cavemem", ".git"} & set(path.parts)
+        }
+
+
+@dataclass(frozen=True)
+class ClaudeSession:
+    """Fires hooks as Claude Code does. Each method returns the context that was injected."""
+
+    box: Sandbox
+    id: str
+
+    def payload(self, event, **fields):
+        common = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.box.project)}
+        return common | {"prompt_id": str(uuid.uuid4())} | fields
+
+    def fire(self, event, **fields):
+        launch = {"CLAUDE_PROJECT_DIR": str(self.box.project)}
+        reply = self.box.hook("claude-code", event, self.payload(event, **fields), **launch)
+        return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
+
+    def start(self, source="startup"):
+        return self.fire("SessionStart", source=source)
+
+    def prompt(self, text):
+        return self.fire("UserPromptSubmit", prompt=text)
+
+    def tool(self, name, arguments, response="", error=None, **fields):
+        call = {"tool_name": name, "tool_input": arguments, "tool_use_id": uuid.uuid4().hex}
+        if error is not None:
+            return self.fire("PostToolUseFailure", **call | fields, error=error)
+        return self.fire("PostToolUse", **call | fields, tool_response=response)
+
+    def shell(self, command, output="", code=0, **fields):
+        error = f"Exit code {code}\n{output}" if code else None
+        return self.tool(
+            "Bash", {"command": command}, {"stdout": output, "stderr": ""}, error, **fields
+        )
+
+    def edit(self, path, old="a", new="b"):
+        full = str(self.box.project / path)
+        return self.tool("Edit", {"file_path": full, "old_string": old, "new_string": new}, {})
+
+    def answer(self, text):
+        return self.fire("Stop", last_assistant_message=text)
+
+    def end(self):
+        return self.fire("SessionEnd", reason="other")
