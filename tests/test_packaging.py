@@ -35,9 +35,9 @@ def source(box):
     return copy.project
 
 
-def install_tool(box, *requirement):
-    tools = {"UV_TOOL_DIR": str(box.home / "tools"), "UV_TOOL_BIN_DIR": str(box.home / "bin")}
-    uv("tool", "install", "--reinstall", "--python", sys.executable, *requirement, **tools)
+def install_tool(box, *requirement, tools="tools"):
+    places = {"UV_TOOL_DIR": str(box.home / tools), "UV_TOOL_BIN_DIR": str(box.home / "bin")}
+    uv("tool", "install", "--reinstall", "--python", sys.executable, *requirement, **places)
     return replace(box, bin=box.home / "bin")
 
 
@@ -54,4 +54,34 @@ def test_a_captured_prompt_is_found_through_the_server(box, source, origin):
     user.session().prompt("Remember the quokka migration.")
     with serve(user) as server:
         assert server.call("search", query="quokka")["hits"][0]["kind"] == "prompt"
+    assert user.problems() == []
+
+
+def test_a_third_party_adapter_installs_beside_the_wheel(box, source):
+    user = install_tool(box, source, "--with", source / "plugins" / "cavemem-goose")
+    user.write(
+        ".config/goose/config.yaml",
+        "# mine\nGOOSE_PROVIDER: openai\nextensions:\n  todo: {enabled: true}\n",
+    )
+    user.cli("plugins")  # the first run writes bytecode
+    before = user.snapshot()
+    user.cli("install", "--ide", "goose")
+    assert (
+        "cmd: " + str(user.bin / "cavemem") in (user.home / ".config/goose/config.yaml").read_text()
+    )
+    assert user.problems("--ide", "goose") == []
+    user.cli("uninstall", "--ide", "goose")
+    assert {
+        name for name, _ in user.snapshot().items() ^ before.items() if "__pycache__" not in name
+    } == set()
+    core = [path for path in (source / "cavemem").rglob("*") if path.is_file()]
+    assert not any(b"goose" in path.read_bytes().lower() for path in core)
+
+
+def test_a_rebuilt_environment_keeps_the_hook_lines_and_so_codexs_trust(box, source):
+    user = install_tool(box, source)
+    user.cli("install", "--ide", "codex", "--trust")
+    shutil.rmtree(box.home / "tools")
+    install_tool(box, "--force", source, tools="other tools")
+    assert "already installed" in user.cli("install", "--ide", "codex").stdout
     assert user.problems() == []

@@ -73,12 +73,17 @@ def install(
     if not outcomes:
         known = ", ".join(installer.host.adapters)
         raise CavememError(f"No IDE was detected. Name one with --ide: {known}.")
-    if scope == "user" and programs.is_throwaway(program := programs.find("cavemem-hook")):
+    succeeded = any("error" not in outcome for outcome in outcomes)
+    if (
+        succeeded
+        and scope == "user"
+        and programs.is_throwaway(program := programs.find("cavemem-hook"))
+    ):
         warn(
             f"{program} is in a temporary place or virtual environment; if that is deleted, "
             "capture stops. For a lasting one, use `uv tool install` or `pipx install`."
         )
-    if not (as_json or dry_run) and any("error" not in outcome for outcome in outcomes):
+    if succeeded and not (as_json or dry_run):
         say("Start a new session in the IDE. `cavemem doctor` checks that all works.")
     _finish(outcomes, as_json)
 

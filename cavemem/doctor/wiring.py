@@ -105,6 +105,9 @@ def _servers(items: list[Item]) -> Iterator[Finding]:
             if argv and isinstance(item.found.get(key), dict)
             for name, value in item.found[key].items()
         ]
+        if argv and item.found.get("disabled") is True:
+            detail = f'the entry in {item.path} has "disabled": true'
+            yield Finding("server-enabled", "fail", detail, "Set it to false.")
         if not argv:
             yield Finding("server", "fail", f"the entry in {item.path} has no command", FIX)
         elif absent := _absent("server", argv[0]):

@@ -100,6 +100,15 @@ class Document:
         if self.get(keys) is not data.MISSING:
             self._edit(keys, lambda box: box.pop(keys[-1]), self._format.delete(self.text, keys))
 
+    def prune(self, keys: Keys) -> None:
+        """Delete a container if it is empty, also of comments."""
+        if data.is_empty(self.get(keys)):
+            trial = copy.copy(self)
+            trial.journal = []
+            trial.delete(keys)
+            if not any(mark in cut.old for cut in trial.journal for mark in ("//", "/*", "#")):
+                self.delete(keys)
+
     def rename(self, keys: Keys, name: str) -> None:
         edits = self._format.rename(self.text, keys, name)
         self._edit(keys, lambda box: box.update({name: box.pop(keys[-1])}), edits)

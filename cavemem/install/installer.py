@@ -86,7 +86,10 @@ class Installer:
         path = self.machine.env.get("PATH", "")
         if any(shutil.which(program, path=path) for program in adapter.ide.programs):
             return True
-        return self._folder(adapter, self.target(adapter, adapter.ide.scopes[0])).is_dir()
+        target = self.target(adapter, adapter.ide.scopes[0])
+        with adapter.plugin.blamed("to name its folders"):
+            folders = [adapter.ide.folder(target), *adapter.ide.other_folders(target)]
+        return any(map(os.path.isdir, folders))
 
     def installations(self, adapter: Adapter) -> Iterator[Target]:
         """The scopes at which cavemem is wired into the IDE, by receipt or by its entries."""
@@ -182,12 +185,7 @@ class Installer:
                     yield folder
 
     def _receipt_path(self, adapter: Adapter, target: Target) -> Path:
-        anchor = self._folder(adapter, target) if target.scope == "user" else target.project
+        with adapter.plugin.blamed("to name its folder"):
+            anchor = adapter.ide.folder(target) if target.scope == "user" else target.project
         name = f"{target.scope}-{ids.slug(str(anchor))}.json"
         return Path(self.home.path("receipts", adapter.ide.id, name))
-
-    def _folder(self, adapter: Adapter, target: Target) -> Path:
-        try:
-            return Path(adapter.ide.folder(target))
-        except Exception as error:
-            raise adapter.plugin.blame("to name its folder", error) from error

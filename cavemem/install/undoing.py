@@ -5,7 +5,7 @@ from typing import Any
 
 from cavemem.base.ids import slug
 from cavemem.install import applying, recognise, splices
-from cavemem.install.data import MISSING, contains, is_empty, pruned
+from cavemem.install.data import MISSING, contains, pruned
 from cavemem.install.document import TEXT, Document
 from cavemem.install.receipts import Claim, FileReceipt
 from cavemem.plugin.configs import Keys
@@ -31,15 +31,15 @@ def undo(document: Document, claims: Sequence[Claim], containers: Sequence[Keys]
         if claim.kind != "default":
             _undo(document, claim)
     for keys in sorted(containers, key=len, reverse=True):
-        if is_empty(document.get(keys)):
-            document.delete(keys)
-    for claim in claims:
-        if claim.kind == "default" and document.get(claim.keys) == claim.value:
-            rest = document.sketch()
-            rest.delete(claim.keys)
-            # `previous` is set when the file needs this value, to a digest of the file without us.
-            if not claim.previous or fingerprint(rest) in claim.previous or not pruned(rest.data):
-                document.delete(claim.keys)
+        document.prune(keys)
+    defaults = [c for c in claims if c.kind == "default" and document.get(c.keys) == c.value]
+    rest = document.sketch()
+    for claim in defaults:
+        rest.delete(claim.keys)
+    for claim in defaults:
+        # A value that the file requires has, in `previous`, the fingerprint of the file without us.
+        if not claim.previous or fingerprint(rest) in claim.previous or not pruned(rest.data):
+            document.delete(claim.keys)
 
 
 def fingerprint(document: Document) -> str:

@@ -42,7 +42,7 @@ def check_writable(edits: Iterable[Document]) -> None:
             if not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
                 raise ConfigError(
                     f"{path} is read-only, so nothing was changed. Make it writable, or make "
-                    f"this change to {edit.path} yourself:\n" + "\n".join(diff(edit, 1)[2:])
+                    f"this change to {edit.path} yourself:\n{_snippet(edit)}"
                 )
 
 
@@ -69,6 +69,13 @@ def tidy(paths: Iterable[Path], folders: Iterable[str] = ()) -> None:
     for folder in sorted(folders, key=len, reverse=True):
         with suppress(OSError):
             os.rmdir(folder)
+
+
+def _snippet(edit: Document) -> str:
+    """The new and changed lines, ready to paste; for an uninstall, those that must go."""
+    lines = [line for line in diff(edit, 0)[2:] if not line.startswith("@@")]
+    added = [line[1:] for line in lines if line.startswith("+")]
+    return "\n".join(added or lines)
 
 
 def _swap(path: Path, expected: bytes | None, content: bytes | None) -> None:

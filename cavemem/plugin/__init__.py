@@ -10,9 +10,9 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
+        # Submodules are looked up here first, and must not load the rest.
+        if name in ("hookimpl", "__all__") or name[0].isupper():
+            from cavemem.plugin import api
 
-        api = None if name.islower() and name != "hookimpl" else import_module(f"{__name__}.api")
-        if api is None or name not in api.__all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(api, name)
+            return getattr(api, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,7 +11,8 @@ where `name` is the IDE's own name for the event, as given on the hook's command
 """
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
@@ -93,3 +94,48 @@ def additional_context(name: str, context: str) -> str:
     """The reply that Claude Code introduced, and that several IDEs take."""
     reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
     return json.dumps(reply) if context else ""
+
+
+def outcome_of(exit_code: int | None) -> Outcome:
+    return "unknown" if exit_code is None else "failed" if exit_code else "ok"
+
+
+def last_entries(transcript: str, holding: str) -> Iterator[dict[str, Any]]:
+    """The objects near the end of a JSON lines file that hold some text, the last first.
+
+    For what a payload leaves out. A missing file or a torn line is no error.
+    """
+    try:
+        if not (holding and os.path.isfile(transcript)):
+            return
+        with open(transcript, "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - (1 << 21)))
+            tail = file.read()
+    except OSError:
+        return
+    end = len(tail)
+    while (at := tail.rfind(holding.encode("utf-8", "replace"), 0, end)) >= 0:
+        end = tail.rfind(b"\n", 0, at) + 1
+        try:
+            entry = json.loads(tail[end:].partition(b"\n")[0])
+        except ValueError:
+            continue
+        if isinstance(entry, dict):
+            yield entry
+
+
+def inner(payload: Any, *names: str) -> Payload:
+    """The object under these nested names, or an empty one. It may be written as JSON text."""
+    for name in names:
+        payload = payload.get(name) if isinstance(payload, Mapping) else None
+        if isinstance(payload, str) and payload.startswith("{"):
+            try:
+                payload = json.loads(payload)
+            except ValueError:
+                break
+    return payload if isinstance(payload, Mapping) else {}
+
+
+def integer(payload: Payload, name: str) -> int | None:
+    value = payload.get(name)
+    return value if type(value) is int else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -36,13 +37,19 @@ class Plugin:
 
     def stream(self, hook: str, **arguments: object) -> Iterator[Any]:
         """What the hook yields, one at a time: a later item may depend on an earlier one."""
-        try:
+        with self.blamed(f"in {hook}"):
             for result in self.call(hook, **arguments):
                 yield from result
+
+    @contextmanager
+    def blamed(self, where: str) -> Iterator[None]:
+        """Whatever the plugin's code raises becomes an error that names it."""
+        try:
+            yield
         except CavememError:
             raise
         except (Exception, SystemExit) as error:
-            raise self.blame(f"in {hook}", error) from error
+            raise self.blame(where, error) from error
 
     def blame(self, where: str, error: BaseException) -> PluginError:
         return PluginError(

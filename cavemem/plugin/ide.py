@@ -1,6 +1,6 @@
 """How an adapter describes its IDE, and what doctor finds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +17,9 @@ class Ide:
     api: int  # write the number: API_VERSION would claim versions that you have never seen
     folder: Callable[[Target], Path]  # of the user's config; if it exists, the IDE is detected
     programs: tuple[str, ...] = ()  # any of these on PATH detects the IDE too
+    other_folders: Callable[[Target], Iterable[Path]] = (
+        lambda target: ()
+    )  # and so does any of these
     scopes: tuple[Scope, ...] = ("user", "project")
     events: str = ""  # name of the module that decodes hook payloads; empty if MCP only
     # Makes a payload from (event, session id, folder, text), for doctor and the conformance kit.

@@ -76,14 +76,14 @@ class Target:
             argv += [flag, self.overrides[variable]] if variable in self.overrides else []
         return argv
 
-    def hook(self, event: str, shell: Shell | None = None, guard: bool = False) -> str:
+    def hook(self, event: str, shell: Shell | None = None, guard: bool | None = None) -> str:
         """The hook as a command line, by default for this system's usual shell.
 
         `guard` makes it succeed in silence when the program is gone. That is needed where a
-        failure blocks the IDE, and always at project scope, for colleagues without cavemem.
+        failure blocks the IDE, and is the default at project scope, for colleagues without cavemem.
         """
         argv = self.hook_argv(event)
-        guard = guard or self.scope == "project"
+        guard = self.scope == "project" if guard is None else guard
         if (shell or self.shell) == "posix":
             if self.platform == "windows":  # Git Bash
                 argv[0] = argv[0].replace("\\", "/")

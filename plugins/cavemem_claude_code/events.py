@@ -35,6 +35,8 @@ _MACHINE_TAGS = (
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     if "cursor_version" in payload:
         raise OtherIde("cursor", string(payload, "hook_event_name"))
+    if "sessionId" in payload or ("timestamp" in payload and "COPILOT_CLI" in env):
+        raise OtherIde("copilot-cli", name)
     agent = string(payload, "agent_type") if "agent_id" in payload else ""
     session, cwd = string(payload, "session_id"), string(payload, "cwd")
     base = Event("alive", session, cwd, env.get("CLAUDE_PROJECT_DIR", ""), agent=agent)

@@ -1,17 +1,18 @@
 """Codex's hook payloads."""
 
-import json
-import os
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
     Action,
     ContextRules,
     Event,
-    Outcome,
     Payload,
     ToolCall,
     additional_context,
+    inner,
+    integer,
+    last_entries,
+    outcome_of,
     string,
     text_of,
 )
@@ -20,7 +21,6 @@ CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
 
 _ACTIONS: dict[str, Action] = {"Bash": "shell", "apply_patch": "edit", "update_plan": "plan"}
-_TRANSCRIPT_TAIL = 1 << 21
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
@@ -50,10 +50,6 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             raise ValueError(f"unknown event {name!r}")
 
 
-def outcome(exit_code: int | None) -> Outcome:
-    return "unknown" if exit_code is None else "failed" if exit_code else "ok"
-
-
 def _tool_call(payload: Payload) -> ToolCall:
     name = string(payload, "tool_name")
     output = text_of(payload.get("tool_response"))
@@ -61,25 +57,13 @@ def _tool_call(payload: Payload) -> ToolCall:
     if call.action != "shell":  # a failed patch or MCP call fires no hook at all
         return call
     code = _exit_code(string(payload, "transcript_path"), string(payload, "tool_use_id"))
-    return call._replace(outcome=outcome(code), exit_code=code)
+    return call._replace(outcome=outcome_of(code), exit_code=code)
 
 
 def _exit_code(transcript: str, call: str) -> int | None:
     """The payload has none, but by now the transcript usually does."""
-    if not call or not os.path.isfile(transcript):
-        return None
-    try:
-        with open(transcript, "rb") as file:
-            file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL))
-            tail = file.read()
-        end = len(tail)
-        while (at := tail.rfind(call.encode(), 0, end)) >= 0:
-            end = tail.rfind(b"\n", 0, at) + 1
-            line = tail[end:].partition(b"\n")[0]
-            if b'"exit_code"' in line and b'"item_completed"' in line:
-                item = json.loads(line)["payload"]["item"]
-                if item["id"] == call and isinstance(item["exit_code"], int):
-                    return item["exit_code"]
-    except (OSError, ValueError, LookupError, TypeError):
-        pass
+    for entry in last_entries(transcript, call):
+        item = inner(entry, "payload", "item")
+        if item.get("id") == call:
+            return integer(item, "exit_code")
     return None

@@ -27,3 +27,19 @@ def test_a_moved_store_reaches_hooks_and_server(box):
     codex.run(box, "Tune the cache.", [Say("Tuned.")])
     assert box.texts() == []
     assert [hit["snippet"] for hit in moved.search("cache")] == ["Tune the cache."]
+
+
+def test_a_hook_that_the_user_trusted_after_ours_still_runs_after_uninstall(box):
+    box.cli("install", "--ide", "codex", "--trust")
+    hooks = box.read(".codex/hooks.json")
+    hooks["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": "touch ~/theirs"}]})
+    box.write(".codex/hooks.json", hooks)
+    (theirs,) = [hook for hook in codex.hooks_list(box)["hooks"] if "theirs" in hook["command"]]
+    with (box.home / ".codex/config.toml").open("a") as config:
+        config.write(
+            f'\n[hooks.state."{theirs["key"]}"]\ntrusted_hash = "{theirs["currentHash"]}"\n'
+        )
+    box.cli("uninstall", "--ide", "codex")
+    assert trust_by_command(box) == {"touch ~/theirs": "trusted"}
+    codex.run(box, "Hello.", [Say("Hi.")])
+    assert (box.home / "theirs").exists()

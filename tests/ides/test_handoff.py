@@ -2,11 +2,10 @@
 
 import pytest
 
-from rig import claude_code, codex
+from rig import DRIVERS
 from rig.model import McpCall, Say, Shell, WriteFile
 
 pytestmark = pytest.mark.ide
-DRIVERS = {"claude-code": claude_code, "codex": codex}
 RING = list(zip(DRIVERS, [*DRIVERS][1:] + [*DRIVERS][:1], strict=True))
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 REPOSITORY = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 IDE_BIN = REPOSITORY / ".tools" / "node_modules" / ".bin"
+NODE = shutil.which("node", path=f"{REPOSITORY}/.tools/node/bin:{os.environ['PATH']}") or "node"
 PAYLOADS = REPOSITORY / "tests" / "payloads"
 
 
@@ -63,7 +64,7 @@ class Sandbox:
         return replace(self, extra_env=self.extra_env | variables)
 
     def with_ides(self):
-        node = Path(shutil.which("node") or "/usr/bin/node").parent
+        node = Path(NODE).parent
         return self.with_env(PATH=os.pathsep.join(map(str, [IDE_BIN, node, self.env()["PATH"]])))
 
     def env(self, **more):

@@ -97,7 +97,7 @@ def line_of(text: str, keys: Keys) -> int:
 
 def add(text: str, keys: Keys, value: Any) -> Iterator[str]:
     added = {keys[-1]: value} if isinstance(keys[-1], str) else [value]
-    if not load(text) and not _code(text).strip().endswith("}"):
+    if _code(text).split() in ([], ["---"]):
         yield insert_lines(text, len(text), _block(text, added, 0))
         return
     parent = _node(text, keys[:-1])

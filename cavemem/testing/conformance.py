@@ -1,0 +1,178 @@
+"""Tests that every adapter must pass. They need pytest to run, but not to import."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from cavemem.install import recognise
+from cavemem.install.data import contains
+from cavemem.install.document import TEXT, ConfigError, Document
+from cavemem.plugin.changes import ListItem, OwnFile
+from cavemem.plugin.events import Event
+from cavemem.testing.awkward import AWKWARD, BROKEN
+from cavemem.testing.bench import PROGRAMS, Bench
+
+_HEAVY = {"pluggy", "dataclasses", "logging", "click", "pydantic", "subprocess", "socket"}
+
+
+class Conformance:
+    """Subclass this in a pytest file, under a name that starts with `Test`."""
+
+    adapter: ClassVar[str]  # the module that the entry point names
+    # Real payloads: the event's name, the payload, and the kind of event that it must give.
+    payloads: ClassVar[Sequence[tuple[str, Mapping[str, Any], str]]] = ()
+
+    def test_install_is_idempotent_and_uninstall_exact_on_every_system(
+        self, tmp_path: Path
+    ) -> None:
+        for bench in self._benches(tmp_path):
+            before = bench.snapshot()
+            assert bench.plan().edits, "install would change nothing"
+            assert bench.snapshot() == before, "the adapter itself wrote a file"
+            _round_trip(bench, f"{bench.target.platform}, {bench.scope} scope")
+
+    def test_commands_name_our_programs_on_every_system(self, tmp_path: Path) -> None:
+        for bench in self._benches(tmp_path):
+            target = bench.target
+            values = [getattr(item.change, "value", None) for item in bench.plan().items]
+            servers = [
+                recognise.server_argv(value) for value in values if recognise.is_server(value)
+            ]
+            assert servers, "no entry runs `cavemem mcp`"
+            assert all(argv == [target.program, *target.server_args] for argv in servers)
+            bench.install()
+            for item in bench.plan().items:
+                if isinstance(item.change, ListItem) and recognise.HOOK_NAME in json.dumps(
+                    item.change.value
+                ):
+                    program = recognise.hook_program(item.found)
+                    assert program.replace("\\", "/") == target.hook_program.replace("\\", "/")
+            assert bool(_events(bench)) == bool(bench.adapter.ide.events), "hooks need `events`"
+
+    def test_awkward_configs_keep_every_byte(self, tmp_path: Path) -> None:
+        for style in AWKWARD["json"]:
+            bench = self._bench(tmp_path / style)
+            originals = {}
+            for config in _configs(bench):
+                texts = AWKWARD[config.format_name]
+                _write(config.path, texts.get(style, texts["plain"]))
+                originals[config.path] = Document(config.path, config.format_name)
+            for edit in bench.plan().edits:
+                if old := originals.get(edit.path):
+                    assert contains(edit.data, old.data), f"{style}: {edit.path} lost a setting"
+                    rest = iter(edit.content or b"")
+                    assert all(byte in rest for byte in old.content or b""), f"{style}: bytes lost"
+            _round_trip(bench, style)
+
+    def test_a_broken_config_stops_the_whole_install(self, tmp_path: Path) -> None:
+        for n in range(len(_configs(self._bench(tmp_path)))):
+            bench = self._bench(tmp_path / str(n))
+            config = _configs(bench)[n]
+            _write(config.path, BROKEN[config.format_name])
+            before = bench.snapshot()
+            try:
+                bench.install()
+            except ConfigError as error:
+                assert str(config.path) in str(error)
+                assert bench.snapshot() == before
+            else:
+                raise AssertionError(f"a broken {config.path} was accepted")
+
+    def test_uninstall_keeps_later_edits_even_without_its_receipt(self, tmp_path: Path) -> None:
+        for lost in (False, True):
+            bench = self._bench(tmp_path / str(lost))
+            configs = [edit for edit in bench.install().edits if edit.format_name != TEXT]
+            for config in configs:
+                config.put(("added",), "later")
+                config.path.write_bytes(config.content or b"")
+            if lost:
+                shutil.rmtree(bench.data)
+            bench.uninstall()
+            for config in configs:
+                assert Document(config.path, config.format_name).get(("added",)) == "later"
+            left = b"".join(filter(None, bench.snapshot().values()))
+            assert "工具".encode() not in left, "a command of ours was left behind"
+
+    def test_doctor_passes_a_fresh_install(self, tmp_path: Path) -> None:
+        for bench in self._benches(tmp_path):
+            bench.install()
+            for finding in bench.findings():
+                assert finding.status != "fail", finding
+                assert finding.status == "ok" or finding.fix, f"{finding} has no remedy"
+
+    def test_payloads_decode(self, tmp_path: Path) -> None:
+        bench = self._bench(tmp_path)
+        ide = bench.adapter.ide
+        if not ide.events:
+            assert not self.payloads, "payloads are given, but the Ide names no `events` module"
+            return
+        assert ide.sample, "doctor needs `sample` to prove the loop"
+        codec = import_module(ide.events)
+        prompts = []
+        for name in _events(bench):
+            events = list(codec.decode(name, ide.sample(name, "s1", str(tmp_path), "hi 部署"), {}))
+            assert all(event.session == "s1" for event in events), name
+            prompts += [event.text for event in events if event.kind == "prompt"]
+            assert "cavemem" not in codec.encode(name, ""), name
+        assert prompts == ["hi 部署"], "one registered event must give the user's prompt"
+        for name in (*codec.CONTEXT.briefing, *codec.CONTEXT.hints):
+            assert "a marker" in codec.encode(name, "a marker"), f"{name} drops its context"
+        for name, payload, kind in self.payloads:
+            (event,) = codec.decode(name, payload, {})
+            assert isinstance(event, Event) and event.kind == kind and event.session, (name, event)
+            assert bool(event.tool) == (kind == "tool"), (name, event)
+            for field in payload:  # IDEs change: no missing or mistyped field may crash the hook
+                for junk in (None, 7, ["x"], {"x": None}):
+                    for event in codec.decode(name, {**payload, field: junk}, {}):
+                        assert all(
+                            isinstance(text, str) for text in (event.session, event.cwd, event.text)
+                        )
+
+    def test_the_events_module_is_light(self, tmp_path: Path) -> None:
+        module = self._bench(tmp_path).adapter.ide.events or "cavemem.plugin.events"
+        code = f"import sys, json; sys.path[:] = {sys.path!r}; import {module}"
+        code += "; print(json.dumps([*sys.modules]))"
+        loaded = json.loads(subprocess.check_output([sys.executable, "-I", "-S", "-c", code]))
+        assert not _HEAVY & set(loaded), f"{module} runs in every hook; it may not import these"
+
+    def _bench(self, folder: Path) -> Bench:
+        bench = Bench(self.adapter, folder)
+        bench.scope = bench.adapter.ide.scopes[0]
+        return bench
+
+    def _benches(self, folder: Path) -> Iterator[Bench]:
+        for scope in self._bench(folder).adapter.ide.scopes:
+            for platform in PROGRAMS:
+                yield Bench(self.adapter, folder / f"{platform}-{scope}", platform, scope)
+
+
+def _round_trip(bench: Bench, case: str) -> None:
+    before = bench.snapshot()
+    bench.install()
+    assert not bench.install().edits, f"{case}: a second install changed a file"
+    bench.uninstall()
+    assert bench.snapshot() == before, f"{case}: uninstall did not restore the files"
+
+
+def _configs(bench: Bench) -> list[Document]:
+    return [edit for edit in bench.plan().edits if edit.format_name != TEXT]
+
+
+def _events(bench: Bench) -> list[str]:
+    names: list[str] = []
+    for change, *_ in bench.plan().items:
+        if isinstance(change, OwnFile):
+            names += change.events
+        elif isinstance(change, ListItem) and recognise.HOOK_NAME in json.dumps(change.value):
+            names.append(change.keys[-1])
+    return names
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())

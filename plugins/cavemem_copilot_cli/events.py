@@ -1,0 +1,93 @@
+"""The Copilot CLI's hook payloads: camelCase, or snake_case when it runs Claude Code's hooks."""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+
+from cavemem.plugin.events import (
+    Action,
+    ContextRules,
+    Event,
+    Payload,
+    ToolCall,
+    additional_context,
+    inner,
+    last_entries,
+    outcome_of,
+    string,
+    text_of,
+)
+
+CONTEXT = ContextRules(briefing=("sessionStart", "SessionStart"), hints=("postToolUse",))
+
+_ACTIONS: dict[str, Action] = {
+    "bash": "shell", "powershell": "shell", "view": "read", "read": "read", "grep": "search",
+    "glob": "search", "create": "write", "write": "write", "edit": "edit", "apply_patch": "edit",
+}  # fmt: skip
+_BOOKKEEPING = ("report_intent",)
+
+
+def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
+    # No payload has an id, but a second delivery has the same time.
+    stamp = str(payload.get("timestamp") or "")
+    session, cwd = string(payload, "sessionId", "session_id"), string(payload, "cwd")
+    base = Event("alive", session, cwd, env.get("COPILOT_PROJECT_DIR", ""), id=stamp)
+    match name[:1].lower() + name[1:]:
+        case "sessionStart":
+            yield base._replace(kind="start")
+        case "userPromptSubmitted" | "userPromptSubmit":
+            yield base._replace(kind="prompt", text=string(payload, "prompt"))
+        case "postToolUse" | "postToolUseFailure":
+            if call := _tool_call(payload):
+                yield base._replace(kind="tool", tool=call, id=stamp and stamp + json.dumps(call))
+        case "agentStop" | "stop":
+            message = _last_message(string(payload, "transcriptPath", "transcript_path"), stamp)
+            yield base._replace(
+                kind="answer", text=string(message, "content"), id=string(message, "messageId")
+            )
+        case "preCompact":
+            yield base._replace(kind="compact")
+        case "sessionEnd":
+            yield base._replace(kind="end")
+        case "subagentStop" | "postCompact":
+            yield base
+        case _:
+            raise ValueError(f"unknown event {name!r}")
+
+
+def encode(name: str, context: str) -> str:
+    if name[:1].isupper():
+        return additional_context(name, context)
+    return json.dumps({"additionalContext": context}) if context else ""
+
+
+def _last_message(transcript: str, stamp: str) -> Payload:
+    """The answer is only in the transcript, which is flushed about a tenth of a second late.
+    It is complete once it shows this very hook call."""
+    deadline = time.monotonic() + 0.5
+    while transcript and not any(last_entries(transcript, stamp)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return inner(next(last_entries(transcript, '"type":"assistant.message"'), None), "data")
+
+
+def _tool_call(payload: Payload) -> ToolCall | None:
+    name = string(payload, "toolName", "tool_name")
+    if not name or name in _BOOKKEEPING:
+        return None
+    arguments = inner(payload, "toolArgs") or payload.get("toolArgs") or payload.get("tool_input")
+    result = inner(payload, "toolResult") or inner(payload, "tool_result")
+    output = string(result, "textResultForLlm", "text_result_for_llm")
+    output = output or text_of(payload.get("tool_response") or payload.get("error"))
+    failed = "error" in payload or result.get("resultType") == "failure"
+    call = ToolCall(
+        name, _ACTIONS.get(name.lower(), "other"), arguments, output, "failed" if failed else "ok"
+    )
+    if call.action != "shell" or failed:
+        return call
+    printed, _, last = output.rpartition("\n")
+    if status := re.fullmatch(r"<.*exit code (\d{1,9})>", last[:200]):
+        return call._replace(
+            output=printed, outcome=outcome_of(int(status[1])), exit_code=int(status[1])
+        )
+    return call._replace(outcome="unknown")

@@ -1,0 +1,88 @@
+"""Wiring cavemem into Cursor."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cavemem.plugin import (
+    Change,
+    Configs,
+    Default,
+    Entry,
+    Finding,
+    Ide,
+    Json,
+    ListItem,
+    Target,
+    hookimpl,
+)
+
+EVENTS = (
+    "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure",
+    "afterAgentResponse", "preCompact", "sessionEnd",
+)  # fmt: skip
+_OTHER_EVENTS = (
+    "preToolUse", "subagentStart", "subagentStop", "beforeShellExecution", "afterShellExecution",
+    "beforeMCPExecution", "afterMCPExecution", "beforeReadFile", "afterFileEdit", "stop",
+    "afterAgentThought", "beforeTabFileRead", "afterTabFileEdit", "workspaceOpen",
+)  # fmt: skip
+
+
+def folder(target: Target) -> Path:
+    return target.home / ".cursor"
+
+
+def hooks_file(target: Target) -> Json:
+    return Json(target.root / ".cursor" / "hooks.json")
+
+
+def sample(event: str, session: str, folder: str, text: str) -> dict[str, Any]:
+    return {
+        "conversation_id": session,
+        "cursor_version": "3",
+        "workspace_roots": [folder],
+        "prompt": text,
+    }
+
+
+@hookimpl
+def cavemem_ide() -> Ide:
+    return Ide(
+        "cursor",
+        "Cursor",
+        api=1,
+        folder=folder,
+        programs=("cursor", "cursor-agent"),
+        events="cavemem_cursor.events",
+        sample=sample,
+        verified="documented payloads only",
+    )
+
+
+@hookimpl
+def cavemem_register_mcp(target: Target) -> Iterator[Change]:
+    # Cursor often starts a server in the home folder, which tells nothing of the project.
+    server = {"type": "stdio", **target.server(CAVEMEM_PROJECT_DIR="${workspaceFolder}")}
+    yield Entry(Json(target.root / ".cursor" / "mcp.json"), ("mcpServers", "cavemem"), server)
+
+
+@hookimpl
+def cavemem_register_hooks(target: Target) -> Iterator[Change]:
+    yield Default(hooks_file(target), ("version",), 1, required=True)
+    for event in EVENTS:
+        # On Windows the payload is piped into the command, which therefore cannot be a `try`.
+        command = target.hook(event, guard=target.scope == "project" and target.shell == "posix")
+        yield ListItem(hooks_file(target), ("hooks", event), {"command": command, "timeout": 10})
+
+
+@hookimpl
+def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
+    file = hooks_file(target)
+    for event in configs.get(file, "hooks", default={}):
+        if event not in EVENTS + _OTHER_EVENTS:
+            detail = f"the unknown event {event!r} makes Cursor's CLI ignore all of {file.path}"
+            yield Finding("hooks-valid", "fail", detail, "Correct its name, or remove it.")
+        for n in range(len(configs.get(file, "hooks", event, default=[]))):
+            if "://" in configs.get(file, "hooks", event, n, "command", default=""):
+                detail = f"a URL in a {event} command makes Cursor's CLI ignore all of {file.path}"
+                yield Finding("hooks-valid", "fail", detail, "Move that command into a script.")

@@ -1,0 +1,95 @@
+"""Cursor's hook payloads, as documented."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+
+from cavemem.plugin.events import (
+    Action,
+    ContextRules,
+    Event,
+    Payload,
+    ToolCall,
+    inner,
+    integer,
+    outcome_of,
+    string,
+    text_of,
+)
+
+# Cloud agents get no sessionStart, so a first prompt briefs too.
+CONTEXT = ContextRules(
+    ("sessionStart", "beforeSubmitPrompt"), ("beforeSubmitPrompt", "postToolUse")
+)
+
+_ACTIONS: dict[str, Action] = {
+    "Shell": "shell", "Read": "read", "Grep": "search", "Write": "write", "Delete": "edit",
+}  # fmt: skip
+# Cursor names an MCP tool without its server. `search` is too common a name: its result tells.
+_OUR_TOOLS = (
+    "timeline", "get_observations", "list_sessions", "remember", "recall", "forget", "get_context",
+    "summarize", "review", "add_observation", "review_observation", "delete_observation",
+)  # fmt: skip
+
+
+def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
+    roots = payload.get("workspace_roots")
+    first = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    cwd = _path(string(payload, "cwd"))
+    # The hook's own directory is ~/.cursor. With no folder open, the work goes under the home.
+    root = _path(first or env.get("CURSOR_PROJECT_DIR", "")) or cwd or os.path.expanduser("~")
+    base = Event("alive", string(payload, "conversation_id", "session_id"), cwd or root, root)
+    turn = string(payload, "generation_id")
+    match name:
+        case "sessionStart":
+            yield base._replace(kind="start")
+        case "beforeSubmitPrompt":
+            yield base._replace(kind="prompt", text=_mended(string(payload, "prompt")), id=turn)
+        case "postToolUse" | "postToolUseFailure":
+            tool = string(payload, "tool_name")
+            if tool and tool.removeprefix("MCP:") not in _OUR_TOOLS:
+                call = _tool_call(tool, payload, failed=name == "postToolUseFailure")
+                yield base._replace(kind="tool", tool=call, id=string(payload, "tool_use_id"))
+        case "afterAgentResponse":
+            yield base._replace(kind="answer", text=_mended(string(payload, "text")), id=turn)
+        case "preCompact":
+            yield base._replace(kind="compact")
+        case "sessionEnd":
+            yield base._replace(kind="end")
+        case (
+            "stop" | "subagentStop" | "afterShellExecution" | "afterMCPExecution" | "afterFileEdit"
+        ):
+            yield base  # the last three repeat postToolUse
+        case _:
+            raise ValueError(f"unknown event {name!r}")
+
+
+def encode(name: str, context: str) -> str:
+    reply: dict[str, object] = {"continue": True} if name == "beforeSubmitPrompt" else {}
+    return json.dumps(reply | ({"additional_context": context} if context else {}))
+
+
+def _tool_call(tool: str, payload: Payload, failed: bool) -> ToolCall:
+    call = ToolCall(tool, _ACTIONS.get(tool, "other"), inner(payload, "tool_input"))
+    if failed:
+        return call._replace(output=string(payload, "error_message"), outcome="failed")
+    result = inner(payload, "tool_output")
+    code = integer(result, "exitCode")
+    output = text_of(result) if result and "hits" not in result else string(payload, "tool_output")
+    if code is not None:
+        return call._replace(output=output, outcome=outcome_of(code), exit_code=code)
+    return call._replace(output=output, outcome="failed" if result.get("isError") else "ok")
+
+
+def _path(path: str) -> str:
+    """`/c:/Users/dev` is `C:/Users/dev`."""
+    path = _mended(path[1:] if path[:1] == "/" and path[2:3] == ":" else path)
+    return path[0].upper() + path[1:] if path[1:2] == ":" else path
+
+
+def _mended(text: str) -> str:
+    """On Windows, UTF-8 can arrive as read in code page 1252. Sound text is never valid both ways."""
+    try:
+        return text if text.isascii() else text.encode("cp1252").decode()
+    except UnicodeError:
+        return text

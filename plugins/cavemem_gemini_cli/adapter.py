@@ -1,0 +1,52 @@
+"""Wiring cavemem into the Gemini CLI."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cavemem.plugin import Change, Configs, Default, Entry, Finding, Ide, ListItem, Target, hookimpl
+from cavemem_gemini_cli import checks, places
+
+EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd")
+
+
+def sample(event: str, session: str, folder: str, text: str) -> dict[str, Any]:
+    return {"hook_event_name": event, "session_id": session, "cwd": folder, "prompt": text}
+
+
+@hookimpl
+def cavemem_ide() -> Ide:
+    return Ide(
+        "gemini-cli",
+        "Gemini CLI",
+        api=1,
+        folder=places.folder,
+        programs=("gemini",),
+        events="cavemem_gemini_cli.events",
+        sample=sample,
+        approval="Gemini CLI will ask before it uses cavemem's tools, and hide them when headless",
+        verified="real program, 0.72.0",
+    )
+
+
+@hookimpl
+def cavemem_register_mcp(target: Target) -> Iterator[Change]:
+    yield Entry(places.settings(target), ("mcpServers", "cavemem"), target.server())
+    if target.trust:
+        yield Default(places.settings(target), ("mcpServers", "cavemem", "trust"), True)
+
+
+@hookimpl
+def cavemem_register_hooks(target: Target) -> Iterator[Change]:
+    for event in EVENTS:
+        # Guarded, because a missing program would block the prompt. Gemini expands $NAME even
+        # inside quotes, so the quotes are closed and reopened after a dollar sign.
+        seam = "$''" if target.shell == "posix" else "$"
+        command = target.hook(event, guard=True).replace("$", seam)
+        handler = {"name": "cavemem", "type": "command", "command": command, "timeout": 10_000}
+        only = {"matcher": "manual"} if event == "PreCompress" else {}
+        yield ListItem(places.settings(target), ("hooks", event), {**only, "hooks": [handler]})
+
+
+@hookimpl
+def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
+    return checks.findings(target, configs)

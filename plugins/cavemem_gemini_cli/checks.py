@@ -1,0 +1,84 @@
+"""The switches that silently turn hooks or servers off in the Gemini CLI."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cavemem.plugin import Configs, Finding, Json, Target, Toml
+from cavemem_gemini_cli import places
+
+_SYSTEM = {
+    "linux": "/etc/gemini-cli",
+    "macos": "/Library/Application Support/GeminiCli",
+    "windows": "C:/ProgramData/gemini-cli",
+}
+
+
+def findings(target: Target, configs: Configs) -> Iterator[Finding]:
+    system = Path(_SYSTEM[target.platform], "settings.json")
+    layers = [
+        places.settings_in(places.folder(target)),
+        places.settings_in(target.cwd / ".gemini"),
+        Json(target.folder("GEMINI_CLI_SYSTEM_SETTINGS_PATH", system)),
+    ]
+
+    def setting(*keys: str) -> tuple[Any, Path | None]:
+        """Its value in the last layer that has it, and that layer."""
+        found = [(configs.get(file, *keys), file.path) for file in layers]
+        return next((pair for pair in reversed(found) if pair[0] is not None), (None, None))
+
+    enabled, path = setting("hooksConfig", "enabled")
+    if enabled is False:
+        detail = f"hooksConfig.enabled is false in {path}"
+        yield Finding("hooks-enabled", "fail", detail, "Remove that setting.")
+    allowed, path = setting("mcp", "allowed")
+    if isinstance(allowed, list) and allowed and "cavemem" not in allowed:
+        detail = f"mcp.allowed in {path} does not name cavemem"
+        yield Finding("server-enabled", "fail", detail, "Add it to that list.")
+    for file in layers:
+        for name, keys in (("hooks", ("hooksConfig", "disabled")), ("server", ("mcp", "excluded"))):
+            if "cavemem" in configs.get(file, *keys, default=[]):
+                detail = f"{'.'.join(keys)} in {file.path} names cavemem"
+                yield Finding(f"{name}-enabled", "fail", detail, "Remove it from that list.")
+    enablement = Json(places.folder(target) / "mcp-server-enablement.json")
+    if configs.get(enablement, "cavemem", "enabled") is False:
+        detail = f"{enablement.path} disables cavemem"
+        yield Finding("server-enabled", "fail", detail, "Run `gemini mcp enable cavemem`.")
+    if not (
+        configs.get(places.settings(target), "mcpServers", "cavemem", "trust")
+        or _has_policy(target, configs)
+    ):
+        detail = 'the server lacks "trust": true, so headless runs are not offered its tools'
+        yield Finding("server-trust", "warn", detail, "Install again with --trust.")
+    if setting("security", "folderTrust", "enabled")[0] is not False:
+        yield from _folder_trust(target, configs)
+
+
+def _has_policy(target: Target, configs: Configs) -> bool:
+    return any(
+        isinstance(rule, dict)
+        and (rule.get("mcpName"), rule.get("decision")) == ("cavemem", "allow")
+        for path in (places.folder(target) / "policies").glob("*.toml")
+        for rule in configs.get(Toml(path), "rule", default=[])
+    )
+
+
+def _folder_trust(target: Target, configs: Configs) -> Iterator[Finding]:
+    usual = places.folder(target) / "trustedFolders.json"
+    file = Json(target.folder("GEMINI_CLI_TRUSTED_FOLDERS_PATH", usual))
+    rules = [
+        (len(name), level)
+        for name, level in configs.get(file, default={}).items()
+        if target.cwd.is_relative_to(Path(name).parent if level == "TRUST_PARENT" else name)
+    ]
+    level = max(rules, key=lambda rule: rule[0], default=(0, "no rule"))[1]
+    if target.env.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and level not in (
+        "TRUST_FOLDER",
+        "TRUST_PARENT",
+    ):
+        detail = (
+            f"{target.cwd} is not trusted ({level} in {file.path}): no hook or server runs there"
+        )
+        yield Finding(
+            "folder-trust", "warn", detail, "Start Gemini CLI there and trust the folder."
+        )

@@ -1,0 +1,91 @@
+// Written by `cavemem install`, which also overwrites it. It passes OpenCode's events to cavemem.
+// Export nothing but the plugin: one exported constant, and OpenCode skips the file.
+import { spawn } from "node:child_process"
+
+const [program, ide, ...flags] = ["@COMMAND@"]
+
+// Resolves to the context for the model. It never rejects, even if cavemem is gone.
+const runHook = (event, payload) =>
+  new Promise((resolve) => {
+    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true }
+    const child = spawn(program, [ide, event, ...flags], options)
+    const chunks = []
+    child.stdout.on("data", (chunk) => chunks.push(chunk))
+    child.on("error", () => resolve(""))
+    child.on("close", (status) => resolve(status === 0 ? Buffer.concat(chunks).toString() : ""))
+    child.stdin.on("error", () => {})
+    child.stdin.end(JSON.stringify(payload))
+  }).catch(() => "")
+
+// A throw from a hook would cost the user their prompt, or a tool's result.
+const harmless = (hook) => async (input, output) => {
+  try {
+    await hook(input, output)
+  } catch {}
+}
+
+export const Cavemem = async ({ directory }) => {
+  const sessions = new Map()
+  const state = (id) => sessions.get(id) ?? sessions.set(id, { id, sent: new Set() }).get(id)
+  let queue = Promise.resolve("") // one hook at a time keeps the events in order
+  const send = (event, { id, parent }, fields) => {
+    const payload = { session: parent ?? id, subagent: Boolean(parent), cwd: directory, ...fields }
+    return (queue = queue.then(() => runHook(event, payload)))
+  }
+  const sendLastText = (event, session) => {
+    if (session.last) send(event, session, session.last)
+    session.last = undefined
+  }
+
+  const onEvent = ({ type, properties: { sessionID, info, part } }) => {
+    if (type === "session.created" && info.parentID) {
+      state(info.id).parent = state(info.parentID).parent ?? info.parentID
+    } else if (type === "session.created") {
+      send("start", state(info.id))
+    } else if (part?.type === "tool" && ["completed", "error"].includes(part.state.status)) {
+      const session = state(part.sessionID)
+      if (!session.sent.delete(part.callID)) send("tool", session, { part })
+    } else if (type === "session.compacted") {
+      const session = state(sessionID)
+      sendLastText("summary", session)
+      if (!session.parent) session.briefing = send("compact", session)
+    } else if (type === "session.idle") {
+      sendLastText("answer", state(sessionID))
+    }
+  }
+
+  return {
+    "chat.message": harmless(async ({ sessionID }, { message, parts }) => {
+      const session = state(sessionID)
+      if (session.parent) return // its prompt was written by an agent
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
+      const text = typed.map((part) => part.text).join("\n")
+      const context = await send("prompt", session, { id: message.id, text })
+      if (!context) return
+      // A part stays in the history, and leaves the cached system prompt as it is.
+      const ids = { id: `${parts.at(-1).id}m`, sessionID, messageID: message.id }
+      parts.push({ ...ids, type: "text", text: context, synthetic: true })
+    }),
+    "tool.execute.after": harmless(async ({ tool, sessionID, callID, args }, result) => {
+      if (tool !== "bash" || !result.metadata?.exit) return
+      const session = state(sessionID)
+      session.sent.add(callID)
+      const outcome = { status: "completed", input: args, ...result }
+      const context = await send("tool", session, { part: { tool, callID, state: outcome } })
+      if (context) result.output += `\n\n${context}`
+    }),
+    "experimental.text.complete": harmless(({ sessionID, messageID }, { text }) => {
+      if (text.trim()) state(sessionID).last = { id: messageID, text }
+    }),
+    "experimental.chat.system.transform": harmless(async ({ sessionID }, { system }) => {
+      const briefing = await sessions.get(sessionID)?.briefing
+      if (briefing) system[0] += `\n\n${briefing}`
+    }),
+    event: harmless(({ event }) => onEvent(event)),
+    // Events are not awaited, and `opencode run` exits right after the last; this is.
+    dispose: harmless(() => {
+      for (const session of sessions.values()) if (!session.parent) send("end", session)
+      return queue
+    }),
+  }
+}

@@ -1,0 +1,79 @@
+"""Qwen Code's hook payloads."""
+
+from collections.abc import Iterator, Mapping
+
+from cavemem.plugin.events import (
+    Action,
+    ContextRules,
+    Event,
+    Payload,
+    ToolCall,
+    additional_context,
+    inner,
+    outcome_of,
+    string,
+    text_of,
+)
+
+# Some versions drop SessionStart's context; a prompt's always arrives.
+CONTEXT = ContextRules(
+    ("UserPromptSubmit",), ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
+)
+encode = additional_context
+
+_ACTIONS: dict[str, Action] = {
+    "run_shell_command": "shell", "read_file": "read", "write_file": "write", "edit": "edit",
+    "grep_search": "search", "glob": "search", "list_directory": "search", "todo_write": "plan",
+}  # fmt: skip
+_BOOKKEEPING = ("tool_search",)
+
+
+def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
+    turn = string(payload, "prompt_id", "timestamp")
+    agent = string(payload, "agent_type") if "agent_id" in payload else ""
+    base = Event(
+        "alive", string(payload, "session_id"), string(payload, "cwd"), id=turn, agent=agent
+    )
+    match name:
+        case "SessionStart":
+            yield base._replace(kind="compact" if payload.get("source") == "compact" else "start")
+        case "UserPromptSubmit":
+            # It also fires for each tool result, with an empty prompt. `submitted_prompt` is the
+            # user's text before expansion, and is missing in Vim mode.
+            if text := string(payload, "submitted_prompt", "prompt"):
+                yield base._replace(kind="prompt", text=text)
+        case "PostToolUse" | "PostToolUseFailure":
+            if string(payload, "tool_name") not in ("", *_BOOKKEEPING):
+                call = _tool_call(payload, failed=name == "PostToolUseFailure")
+                yield base._replace(kind="tool", tool=call, id=string(payload, "tool_use_id"))
+        case "Stop" | "SubagentStop":
+            yield base._replace(kind="answer", text=string(payload, "last_assistant_message"))
+        case "PostCompact":
+            yield base._replace(kind="summary", text=string(payload, "compact_summary"))
+        case "PreCompact":
+            yield base
+        case "SessionEnd":
+            yield base._replace(kind="end")
+        case _:
+            raise ValueError(f"unknown event {name!r}")
+
+
+def _tool_call(payload: Payload, failed: bool) -> ToolCall:
+    name = string(payload, "tool_name")
+    result = inner(payload, "tool_response").get("llmContent") or payload.get("tool_response")
+    output = string(payload, "error") if failed else text_of(result)
+    call = ToolCall(
+        name,
+        _ACTIONS.get(name, "other"),
+        payload.get("tool_input"),
+        output,
+        "failed" if failed else "ok",
+    )
+    report, found, trailer = output.rpartition("\nExit Code: ")
+    code = trailer.partition("\n")[0]
+    if call.action != "shell" or not (found and code.isdecimal() and len(code) < 10):
+        return call
+    printed = (
+        report.partition("\nOutput: ")[2].removesuffix("\nError: (none)").removeprefix("(empty)")
+    )
+    return call._replace(output=printed, outcome=outcome_of(int(code)), exit_code=int(code))

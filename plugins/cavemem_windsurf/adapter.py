@@ -1,0 +1,26 @@
+"""Wiring cavemem's server into Windsurf, and into Devin Desktop, as newer builds are called."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cavemem.plugin import Change, Configs, Entry, Ide, Json, Target, hookimpl
+
+
+def folders(target: Target) -> list[Path]:
+    newer = target.app_config if target.platform == "windows" else target.home / ".config"
+    return [target.home / ".codeium" / "windsurf", newer / "devin"]
+
+
+@hookimpl
+def cavemem_ide() -> Ide:
+    return Ide(
+        "windsurf", "Windsurf", 1, lambda target: folders(target)[0], ("windsurf",),
+        other_folders=folders, verified="documentation only",
+    )  # fmt: skip
+
+
+@hookimpl
+def cavemem_register_mcp(target: Target, configs: Configs) -> Iterator[Change]:
+    known = folders(target) if target.scope == "user" else [target.project / ".devin"]
+    for base in list(filter(configs.exists, known)) or known[:1]:
+        yield Entry(Json(base / "mcp_config.json"), ("mcpServers", "cavemem"), target.server())

@@ -1,0 +1,61 @@
+"""A scripted model behind OpenAI's chat completions, which several IDEs can be pointed at."""
+
+import json
+import uuid
+
+from rig.model import McpCall, Run, Say, model_server, sse
+
+
+def play(script, call, launch):
+    """`call` names the IDE's own tool for a step; `launch` runs the IDE against a base URL."""
+    seen = Run()
+    steps = iter(script)
+
+    def respond(path, request):
+        tools = [
+            tool.get("function", tool.get("custom"))["name"] for tool in request.get("tools", [])
+        ]
+        if not tools:  # a side request, such as a title
+            return _reply(request, {"content": "Scripted session"})
+        if not seen.first_request:
+            seen.tools, seen.first_request = tools, json.dumps(request["messages"])
+        elif results := [message for message in request["messages"] if message["role"] == "tool"]:
+            seen.results = [json.dumps(result["content"]) for result in results]
+        step = next(steps, Say("The script has ended."))
+        if isinstance(step, Say):
+            return _reply(request, {"content": step.text})
+        offered = [
+            t
+            for t in tools
+            if isinstance(step, McpCall) and step.server in t and t.endswith(step.tool)
+        ]
+        name, arguments = (min(offered, key=len), step.arguments) if offered else call(step)
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        made = {
+            "index": 0,
+            "id": f"call_{uuid.uuid4().hex[:8]}",
+            "type": "function",
+            "function": function,
+        }
+        return _reply(request, {"tool_calls": [made]})
+
+    with model_server(respond) as url:
+        done = launch(f"{url}/v1")
+    seen.exit_code, seen.stdout, seen.stderr = done.returncode, done.stdout, done.stderr
+    return seen
+
+
+def _reply(request, delta):
+    message = {"role": "assistant"} | delta
+    choice = {"index": 0, "finish_reason": "tool_calls" if "tool_calls" in delta else "stop"}
+    body = {
+        "id": uuid.uuid4().hex,
+        "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+    }
+    if not request.get("stream"):
+        return (
+            200,
+            "application/json",
+            json.dumps(body | {"choices": [choice | {"message": message}]}),
+        )
+    return sse([(None, body | {"choices": [choice | {"delta": message}]}), (None, "[DONE]")])
