@@ -46,7 +46,11 @@ class Document:
         # Bytes that are not UTF-8, in a comment say, pass through unharmed.
         text = (self.original or b"").decode("utf-8", "surrogateescape")
         self.bom = BOM if text.startswith(BOM) else ""
-        self.text = text.removeprefix(BOM)
+        # The editors know LF and CRLF. TOML forbids a lone CR, so there it stays an error.
+        self._line_end = (
+            "\r" if "\r" in text and "\n" not in text and format_name != "toml" else "\n"
+        )
+        self.text = text.removeprefix(BOM).replace(self._line_end, "\n")
         self.exists = self.original is not None
         self.journal: list[splices.Splice] = []
         self.created: list[Keys] = []  # containers made on the way to a new value
@@ -58,7 +62,8 @@ class Document:
 
     @property
     def content(self) -> bytes | None:
-        return (self.bom + self.text).encode("utf-8", "surrogateescape") if self.exists else None
+        text = self.bom + self.text.replace("\n", self._line_end)
+        return text.encode("utf-8", "surrogateescape") if self.exists else None
 
     def sketch(self) -> Self:
         """A copy whose edits change the data alone, to learn what they would mean."""

@@ -140,4 +140,6 @@ def test_opencodes_plugin_through_a_compaction_and_a_subagent(box):
     assert "this session so far" in after["system-transform"]["output"]["system"][0]
     kinds = [kind for (kind,) in box.sql("SELECT kind FROM records ORDER BY id")]
     assert kinds == ["prompt", "prompt", "tool_call", "tool_call", "summary"]
-    assert box.sql("SELECT count(*) FROM sessions WHERE ide = 'opencode' AND ended_at") == [(1,)]
+    subagent = after["session-start-subagent"]["input"]["event"]["properties"]["info"]
+    ended = {name for (name,) in box.sql("SELECT id FROM sessions WHERE ended_at")}
+    assert ended == {after["prompt"]["input"]["sessionID"], subagent["parentID"]}

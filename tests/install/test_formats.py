@@ -215,6 +215,7 @@ def test_the_json_reader_accepts_nothing_that_json5_reads_otherwise(text):
     ("kind", "text"),
     [
         ("yaml", "servers:\nhooks: ~\nallow: null  # none\n"),
+        ("yaml", "# old Mac\rallow:\r  - x\r"),
         ("yaml", "base: &base\n  a: 1\nservers: *base\n"),
         ("yaml", "servers:\n  a: !secret x\n  b: |+\n    kept\n\n"),
         ("yaml", "hooks:\n    stop:\n        -   command: x\n            empty:\n"),
@@ -231,7 +232,7 @@ def test_layouts_that_need_more_than_adding_are_still_restored(tmp_path, kind, t
     bench.install()
     assert Document(path, kind).get(("servers", "cavemem", "command")) == SERVER["command"]
     bench.uninstall()
-    assert path.read_text() == text
+    assert path.read_bytes() == text.encode()
 
 
 def test_a_map_that_an_alias_shares_is_refused(tmp_path):
