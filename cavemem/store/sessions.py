@@ -59,9 +59,11 @@ def with_work(
 
 
 def resumed(db: Database, project: int, session: str, before: int) -> list[Session]:
-    """This session, if it held records before that time."""
-    clause = """WHERE id = ? AND project = ?
-                AND EXISTS (SELECT 1 FROM records WHERE session = sessions.key AND ts < ?)"""
+    """This session, if it has a past. A prompt of just now is none: an IDE may send its first
+    prompt ahead of its start event."""
+    clause = """WHERE id = ?1 AND project = ?2 AND EXISTS (
+                SELECT 1 FROM records WHERE session = sessions.key AND ts < ?3
+                AND (kind != 'prompt' OR ts < ?3 - 3000 OR context_since))"""
     return select(db, clause, (session, project, before))
 
 
