@@ -6,11 +6,11 @@ Names load on first use, because every hook passes through here.
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["CavememError", "Memory"]
+__all__ = ["CavememError", "Memory", "forget", "recall", "recover", "remember"]
 
 if TYPE_CHECKING:
     from cavemem.base.errors import CavememError
-    from cavemem.memory import Memory
+    from cavemem.memory import Memory, forget, recall, recover, remember
 else:
 
     def __getattr__(name: str) -> object:

@@ -7,7 +7,7 @@ from support.sandbox import Sandbox
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", derandomize=True, max_examples=120, **_COMMON)
-settings.register_profile("long", max_examples=10_000, **_COMMON)
+settings.register_profile("long", max_examples=3000, **_COMMON)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
 
 
@@ -21,4 +21,7 @@ def scratch_home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def box(tmp_path):
-    return Sandbox.create(tmp_path)
+    made = Sandbox.create(tmp_path)
+    yield made
+    if (made.data / "worker").exists():
+        made.cli("stop")

@@ -1,8 +1,11 @@
 """Where cavemem keeps its files."""
 
+import json
 import os
 
+from cavemem.base import files
 from cavemem.base.ids import slug
+from cavemem.base.project import Place
 from cavemem.base.setting_specs import SPECS
 from cavemem.base.settings import Settings
 
@@ -35,3 +38,32 @@ class Home:
         """Each database has its own, so that a one-off CAVEMEM_DB_PATH takes nobody's events."""
         usual = self.database == self.path("memory.db")
         return self.path("spool", "main" if usual else slug(self.database))
+
+    def stores(self) -> dict[str, int]:
+        """The repositories that `cavemem init` gave a store, each with its birth stamp."""
+        try:
+            with open(self.path("stores.json"), "rb") as file:
+                return dict(json.load(file))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def register_store(self, place: Place) -> None:
+        with files.locked(self.path("stores.lock")):
+            known = self.stores() | {place.root: place.born}
+            files.write_private(self.path("stores.json"), json.dumps(known, indent=2).encode())
+
+    def serving(self, place: Place) -> "Home":
+        """This home with the project's own store, if it has one. A later clone at the same path
+        has another stamp, so a store that came with it is never opened."""
+        if self.stores().get(place.root) != place.born:
+            return self
+        return self.using(project_store(place.root))
+
+    def using(self, database: str) -> "Home":
+        twin = object.__new__(Home)
+        twin.__dict__ = self.__dict__ | {"database": database}
+        return twin
+
+
+def project_store(root: str) -> str:
+    return os.path.join(root, ".cavemem", "memory.db")

@@ -7,6 +7,8 @@ try:
 except ImportError:  # not CPython
     from hashlib import blake2b
 
+__all__ = ["blake2b", "digest", "slug", "uuid7"]
+
 
 def uuid7(ms: int) -> str:
     noise = os.urandom(10).hex()

@@ -33,6 +33,17 @@ def locate(folder: str) -> Place:
     return Place(well_formed(start), well_formed(start))
 
 
+def relative_name(path: str, cwd: str, worktree: str) -> str:
+    """From the worktree's root, so that a name means the same file in every checkout."""
+    full = os.path.normpath(os.path.join(cwd, path.replace("\0", "")))
+    inside = worktree.rstrip(os.sep) + os.sep
+    if not full.startswith(inside):
+        folder, name = os.path.split(full)
+        real = os.path.join(os.path.realpath(folder), name)
+        full = real if real.startswith(inside) else full
+    return full.removeprefix(inside).replace(os.sep, "/")[:500]
+
+
 def normalise_remote(url: str) -> str:
     """`host/owner/name`, whatever the protocol and credentials; empty for a local path."""
     scheme, found, rest = url.strip().partition("://")

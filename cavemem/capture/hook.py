@@ -1,16 +1,18 @@
 """One run of `cavemem-hook IDE EVENT [--home DIR] [--db FILE]`."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from cavemem.base import log
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.capture import adapters, drafts, stdin, switches
+from cavemem.capture.follow_up import follow_up
 from cavemem.capture.recorder import Recorder, log_failure
 from cavemem.capture.replies import Replier
 from cavemem.plugin.events import Event, OtherIde
 from cavemem.privacy.gate import Gate
+from cavemem.store.database import is_busy
 
 # Doctor sets this to a scratch folder, which then stands in for the home.
 PROBE_VARIABLE = "CAVEMEM_PROBE"
@@ -65,12 +67,7 @@ class _Hook:
         settings = self._home.settings
         if problem := settings.broken or "; ".join(settings.invalid):
             log.write(self._home, "warn", self.source, f"settings: {problem}")
-        recorder = Recorder(self._home, self.source)
-        try:
-            replies = [self._take(event, recorder) for event in self._decode(self.codec)]
-        finally:
-            recorder.close()
-        return "\n".join(filter(None, replies))
+        return "\n".join(filter(None, map(self._take, self._decode(self.codec))))
 
     def _decode(self, codec: adapters.Codec) -> list[Event]:
         payload = stdin.read_payload()
@@ -83,17 +80,26 @@ class _Hook:
             self.codec = adapters.codec(self._home, other.ide)
             return list(self.codec.decode(self.name, payload, os.environ))
 
-    def _take(self, event: Event, recorder: Recorder) -> str:
+    def _take(self, event: Event) -> str:
         if not event.session or not (event.cwd or event.launch_folder):
             raise CavememError("the payload names no session, or no folder")
         settings = self._home.settings
         place = drafts.place_of(event)
         if not switches.serves(settings, place):
             return ""
+        home, gate = self._home.serving(place), Gate(settings)
         visit = drafts.visit(event, self._ide, place)
-        filed = recorder.record(visit, drafts.draft(event, visit, Gate(settings)))
-        log.write(self._home, "debug", self.source, "stored" if filed else "spooled")
-        if recorder.db is None or self.codec is None or settings.broken:
-            return ""
-        replier = Replier(recorder.db, settings, visit, filed)
-        return replier.context(self.name, event, self.codec.CONTEXT)
+        draft = drafts.draft(event, visit, gate)
+        with closing(Recorder(home, self.source)) as recorder:
+            filed = recorder.record(visit, draft)
+            log.write(home, "debug", self.source, "stored" if filed else "spooled")
+            if recorder.db is None or self.codec is None or settings.broken:
+                return ""
+            if filed:
+                try:
+                    follow_up(recorder.db, home, gate, event, filed)
+                except Exception as error:  # the event is safe, and the reply should still go
+                    if not is_busy(error):
+                        log_failure(home, self.source, error)
+            replier = Replier(recorder.db, settings, visit, filed)
+            return replier.context(self.name, event, self.codec.CONTEXT)

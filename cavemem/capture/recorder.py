@@ -26,21 +26,18 @@ class Recorder:
         self._home = home
         self._source = source
         self.db: database.Database | None = None
-        self.writable = True
 
     def record(self, visit: Visit, draft: Cleared | None) -> events.Filed | None:
         """None if the event had to go to the spool."""
-        if self.writable:
-            try:
-                self.db = self.db or database.connect(self._home.database, _LOCK_WAIT)
-                spool.drain(self.db, self._home.spool, _DRAIN_TIME)
-                with database.transaction(self.db):
-                    return events.file(self.db, visit, draft)
-            except Exception as error:
-                self.writable = False
-                if not database.is_busy(error):
-                    waits = f"{self._home.database}: {error}; the event goes to the spool"
-                    log_failure(self._home, self._source, CavememError(waits))
+        try:
+            self.db = self.db or database.connect(self._home.database, _LOCK_WAIT)
+            spool.drain(self.db, self._home.spool, _DRAIN_TIME)
+            with database.transaction(self.db):
+                return events.file(self.db, visit, draft)
+        except Exception as error:
+            if not database.is_busy(error):
+                waits = f"{self._home.database}: {error}; the event goes to the spool"
+                log_failure(self._home, self._source, CavememError(waits))
         spool.put(self._home.spool, visit, draft)
         return None
 

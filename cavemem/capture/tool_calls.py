@@ -1,9 +1,9 @@
 """Saying what a tool call did, in place of its raw payload."""
 
-import os
 import re
 from typing import Any
 
+from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.capture import arguments
 from cavemem.context import frame
@@ -25,20 +25,22 @@ def is_ours(call: ToolCall) -> bool:
     if call.action == "shell":
         line = arguments.command(call.arguments)
         return "cavemem" in line and re.search(_OWN_COMMAND, line) is not None
-    return "cavemem" in call.name.lower() or call.output.startswith(_OWN_RESULTS)
+    return any(
+        name in call.name.lower() for name in ("cavemem", "pensieve_")
+    ) or call.output.startswith(_OWN_RESULTS)
 
 
 def describe(call: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, dict[str, Any]]:
     """The record's text and fields. Text passes the gate before it is cut."""
     paths = arguments.files(call.arguments)
-    shown = [_relative(path, cwd, worktree) for path in paths[:_MAX_FILES]]
+    shown = [relative_name(path, cwd, worktree) for path in paths[:_MAX_FILES]]
     fields: dict[str, Any] = {"tool": call.name, "action": call.action, "outcome": call.outcome}
     if call.exit_code is not None:
         fields["exit_code"] = call.exit_code
     if shown and call.action in ("read", "write", "edit"):
         fields["files"] = shown
     if hidden := _excluded(call, paths, cwd, gate):
-        names = ", ".join(_relative(path, cwd, worktree) for path in hidden[:5])
+        names = ", ".join(relative_name(path, cwd, worktree) for path in hidden[:5])
         return f"{call.name} on {names} [excluded: not stored]", fields
 
     output = call.output
@@ -79,14 +81,3 @@ def _excluded(call: ToolCall, paths: list[str], cwd: str, gate: Gate) -> list[st
     elif call.action != "plan" and not (paths and call.action in ("read", "write", "edit")):
         hidden += gate.exclusions.named_in(arguments.as_text(call.arguments), cwd)
     return hidden
-
-
-def _relative(path: str, cwd: str, worktree: str) -> str:
-    """From the worktree's root, so that a name means the same file in every checkout."""
-    full = os.path.normpath(os.path.join(cwd, path.replace("\0", "")))
-    inside = worktree.rstrip(os.sep) + os.sep
-    if not full.startswith(inside):
-        folder, name = os.path.split(full)
-        real = os.path.join(os.path.realpath(folder), name)
-        full = real if real.startswith(inside) else full
-    return full.removeprefix(inside).replace(os.sep, "/")[:500]

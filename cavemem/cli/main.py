@@ -20,6 +20,20 @@ COMMANDS = {
     "status": "status:status",
     "demo": "demo:demo",
     "search": "search:search",
+    "remember": "verbs:remember",
+    "recall": "verbs:recall",
+    "recover": "verbs:recover",
+    "forget": "forget:forget",
+    "review": "review:review",
+    "auto-save": "summaries:auto_save",
+    "load-context": "summaries:load_context",
+    "distill": "summaries:distill",
+    "init": "projects:init",
+    "project": "projects:project",
+    "prune": "projects:prune",
+    "start": "worker:start",
+    "stop": "worker:stop",
+    "restart": "worker:restart",
     "export": "transfer:export",
     "import": "transfer:import_",
     "config": "config:config",
@@ -64,4 +78,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    cavemem(prog_name="cavemem")
+    piped = not sys.argv[1:] and sys.stdin is not None and not sys.stdin.isatty()
+    cavemem(["mcp", "--tools", "minimal"] if piped else None, prog_name="cavemem")

@@ -35,6 +35,7 @@ def status(as_json: bool) -> None:
         ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
         ("Stored", counts),
         ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
+        ("Worker", f"{overview['worker']}, {counted(overview['jobs'], 'job')} waiting"),
     ])  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cavemem.base import clock
 from cavemem.base.project import Place
 from cavemem.base.text import one_line
-from cavemem.context import frame, handover, story
+from cavemem.context import frame, handover, standing, story
 from cavemem.context.budget import Block, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import sessions
@@ -33,7 +33,7 @@ class Context(NamedTuple):
 
 def build(db: Database, reader: Reader, tokens: int, limit: int = _SESSIONS) -> Context:
     now = clock.now()
-    blocks = []
+    blocks = standing.blocks(db, reader.project)
     handicap = 0.0  # added to each rank, so that later sessions get what the first leaves
     for session in _sessions(db, reader, limit):
         told = story.read(db, session, depth=40 if handicap else 200)

@@ -2,6 +2,8 @@
 
 import os
 
+from cavemem.base.text import one_line
+from cavemem.context import prose
 from cavemem.store.model import Record
 
 _LOOKING = frozenset(
@@ -28,3 +30,11 @@ def output(record: Record) -> str:
 
 def only_looks(line: str) -> bool:
     return os.path.basename(line.partition(" ")[0]) in _LOOKING or line.startswith(_LOOKING_GIT)
+
+
+def outcome(call: Record) -> str:
+    """Tool output may be hostile, so it is only ever one short, quoted line."""
+    printed = output(call)
+    doubtful = call.fields.get("outcome") != "ok"
+    excerpt = one_line(prose.error_line(printed) if doubtful else prose.last_line(printed), 130)
+    return f"`{one_line(command(call), 70)}`" + (f' printed "{excerpt}"' if excerpt else "")

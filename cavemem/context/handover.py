@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-from cavemem.base.text import one_line
-from cavemem.context import commands, prose
+from cavemem.context import commands, prose, summary
 from cavemem.context.budget import Line
 from cavemem.context.story import Story, failed
-from cavemem.store.model import Record
 
 
 def lines(story: Story) -> list[Line]:
@@ -18,9 +16,15 @@ def _conversation(story: Story) -> Iterator[Line]:
     answered = [turn for turn in turns if turn.answer]
     if story.opening:
         yield Line("Began with: ", story.opening.text, story.opening.id, ((2, 160), (8, 300)))
-    if summary := story.summary:
-        text = " ".join(prose.sentences(summary.text))
-        yield Line("Summary: ", text, summary.id, ((3, 200), (7, 500)))
+    if record := story.summary:
+        said = summary.parse(record.text)
+        # What someone chose to say at the end outranks an IDE's account of the middle.
+        rank = 0.2 if record.fields.get("by") == "author" else 3
+        text = " ".join(prose.sentences(said.get("summary") or said.get("learned", "")))
+        yield Line("Summary: ", text, record.id, ((rank, 200), (rank + 4, 500)))
+        if rank < 3:
+            for label, part in (("In progress: ", "work_in_progress"), ("Next: ", "next_steps")):
+                yield Line(label, said.get(part, ""), record.id, ((1, 160), (4, 360)))
     for age, turn in zip(range(len(turns) - 1, -1, -1), turns, strict=True):
         current = age == 0 or turn in answered[-1:]
         goal = turn is turns[0] and not story.opening
@@ -52,15 +56,15 @@ def _commands(story: Story) -> Iterator[Line]:
     ]
     for position, call in enumerate(failing[:3]):
         rank = 1.2 + 3 * position + 5 * commands.only_looks(commands.command(call))
-        yield Line("Failed: ", _outcome(call), call.id, ((rank, 200),))
+        yield Line("Failed: ", commands.outcome(call), call.id, ((rank, 200),))
     others = [run for run in runs if not failed(run.last)]
     others.sort(key=lambda run: run.earlier_failure is None)
     for position, (call, failure) in enumerate(others[:3]):
         if failure:
-            text = f"{_outcome(call)}; before: {prose.error_line(commands.output(failure))}"
+            text = f"{commands.outcome(call)}; before: {prose.error_line(commands.output(failure))}"
             yield Line("Failed, then passed: ", text, call.id, ((3 + 3 * position, 220),))
         elif not commands.only_looks(commands.command(call)) or not story.turns:
-            yield Line("Ran: ", _outcome(call), call.id, ((4.5 + 3 * position, 160),))
+            yield Line("Ran: ", commands.outcome(call), call.id, ((4.5 + 3 * position, 160),))
     last = story.calls[-1] if story.calls else None
     if last and "command" not in last.fields and failed(last):
         yield Line("Failed: ", last.text, last.id, ((3, 160),))
@@ -68,19 +72,10 @@ def _commands(story: Story) -> Iterator[Line]:
         yield Line("Last step: ", last.text, last.id, ((3, 160),))
 
 
-def _outcome(call: Record) -> str:
-    """Tool output may be hostile, so it is only ever one short, quoted line."""
-    output = commands.output(call)
-    doubtful = call.fields.get("outcome") != "ok"
-    excerpt = one_line(prose.error_line(output) if doubtful else prose.last_line(output), 130)
-    return f"`{one_line(commands.command(call), 70)}`" + (
-        f' printed "{excerpt}"' if excerpt else ""
-    )
-
-
 def _next(story: Story) -> Iterator[Line]:
     answer = next((t.answer for t in reversed(story.turns) if t.answer and not t.slight), None)
-    if answer:
+    restated = story.summary and story.summary.fields.get("by") == "author"
+    if answer and not (restated and story.summary and story.summary.ts >= answer.ts):
         yield Line("Next: ", prose.done_and_next(answer.text)[1], answer.id, ((1, 160), (4, 360)))
     if plan := story.plan():
         yield Line("Open to-dos: ", "; ".join(plan.fields["open"]), plan.id, ((1.1, 160), (6, 360)))

@@ -76,5 +76,7 @@ def read(db: Database, session: Session, depth: int) -> Story:
             turns.append(Turn(prompt, record, brief and not worked))
     first = records.earliest(db, session.key, "prompt", 1) if len(prompts) == 6 else []
     opening = first[0] if first and first[0].id != prompts[0].id else None
-    summary = next(iter(records.latest(db, session.key, "summary", 1)), None)
+    # One made by our own rules would only repeat the rest.
+    summaries = reversed(records.latest(db, session.key, "summary", 3))
+    summary = next((found for found in summaries if found.fields.get("by") != "rules"), None)
     return Story(session, opening, turns, calls, summary)

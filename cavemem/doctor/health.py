@@ -8,10 +8,11 @@ from contextlib import closing
 
 from cavemem.base import clock, files, log
 from cavemem.base.errors import CavememError
-from cavemem.base.home import Home
+from cavemem.base.home import Home, project_store
 from cavemem.base.project import locate
 from cavemem.base.text import counted
 from cavemem.capture import switches
+from cavemem.doctor import models
 from cavemem.doctor.wiring import FIX
 from cavemem.install import programs
 from cavemem.plugin.ide import Finding
@@ -24,9 +25,12 @@ _MANY_ERRORS = 10
 def findings(home: Home) -> Iterator[Finding]:
     yield from _settings(home)
     yield _database(home)
+    if (own := home.serving(locate(os.getcwd()))) is not home:
+        yield _database(own)
     yield from _spool(home)
     yield _hook_errors(home)
     yield _path()
+    yield from models.findings(home)
 
 
 def repair(home: Home) -> Iterator[str]:
@@ -92,9 +96,10 @@ def _spool(home: Home) -> Iterator[Finding]:
         yield Finding(
             "spool", "warn", detail, f"Look at the *{spool.DAMAGED} files, then delete them."
         )
+    own = [home.spool, *(home.using(project_store(root)).spool for root in home.stores())]
     for name in files.names_in(home.path("spool")):
         folder = home.path("spool", name)
-        if folder != home.spool and (others := len(spool.waiting(folder))):
+        if folder not in own and (others := len(spool.waiting(folder))):
             detail = f"{counted(others, 'event')} waiting for another database, in {folder}"
             yield Finding(
                 "spool", "warn", detail, f"To store them here, move them to {home.spool}."

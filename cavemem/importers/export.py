@@ -13,34 +13,34 @@ FORMAT = 1
 
 
 def write(memory: Memory, file: BinaryIO) -> int:
-    """Returns the number of records."""
-    db = memory.db
+    """Of every store. Returns the number of records."""
     count = 0
-    db.execute("BEGIN")  # one snapshot, while hooks go on writing
-    try:
-        for row in _rows(db):
+    for store in memory.every_store():
+        db = store.db
+        db.execute("BEGIN")  # one snapshot, while hooks go on writing; closing ends it
+        for row in rows(db):
             # Some readers take these for line breaks.
             line = records.pack(row).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
             file.write(line.replace("\x85", "\\u0085").encode() + b"\n")
             count += row["type"] == "observation"
-    finally:
-        db.execute("ROLLBACK")
     return count
 
 
-def _rows(db: Database) -> Iterator[dict[str, Any]]:
+def rows(db: Database, only: int | None = None) -> Iterator[dict[str, Any]]:
+    """Of one project, or of all."""
     yield {"type": "cavemem", "format": FORMAT}
     uuids = {}
     for project in sorted(projects.every(db)):
         uuids[project.id] = project.uuid
-        yield {"type": "project", "uuid": project.uuid, "name": project.name,
-               "paths": project.paths, "remotes": project.remotes}  # fmt: skip
+        if only in (None, project.id):
+            yield {"type": "project", "uuid": project.uuid, "name": project.name,
+                   "paths": project.paths, "remotes": project.remotes}  # fmt: skip
     owners: dict[int | None, str] = {}
-    for session in sessions.select(db, "ORDER BY key"):
+    for session in sessions.select(db, "WHERE ?1 IS NULL OR project = ?1 ORDER BY key", (only,)):
         owners[session.key] = uuids[session.project]
         yield {"type": "session", **views.session(session), "project": owners[session.key],
                "worktree": session.worktree, "seen_at": clock.iso(session.seen_at)}  # fmt: skip
-    for record in records.stream(db, "ORDER BY r.id"):
+    for record in records.stream(db, "WHERE ?1 IS NULL OR r.project = ?1 ORDER BY r.id", (only,)):
         successor = record.superseded_by and records.find(db, record.superseded_by)
         owner = owners.get(record.session_key)
         optional = {

@@ -150,6 +150,12 @@ class Reader:
                 raise ValueError(f"fields.{name} is not of type {shape.__name__}")
             if shape is list and name in fields:
                 fields[name] = texts_in(fields, name)
+        hashes = fields.get("hashes", [])
+        if not (
+            isinstance(hashes, list)
+            and all(isinstance(pair, list) and [*map(type, pair)] == [str, str] for pair in hashes)
+        ):
+            raise ValueError("fields.hashes is not a list of pairs")
         if metadata := map_in(row, "metadata"):
             fields["metadata"] = metadata
         if (kind := kind_named(given)) is None:

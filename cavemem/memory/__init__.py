@@ -3,5 +3,6 @@
 from cavemem.base.errors import CavememError
 from cavemem.memory.facade import Memory
 from cavemem.memory.place import UnknownProject
+from cavemem.memory.verbs import forget, recall, recover, remember
 
-__all__ = ["CavememError", "Memory", "UnknownProject"]
+__all__ = ["CavememError", "Memory", "UnknownProject", "forget", "recall", "recover", "remember"]

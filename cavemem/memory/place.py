@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -33,12 +34,31 @@ class Located:
     ) -> None:
         """`project` is a name or a path, by default that of `cwd` or the working directory.
         `home` and `db` stand for CAVEMEM_HOME and CAVEMEM_DB_PATH."""
-        self.home = Home(os.fspath(home or ""), os.fspath(db or ""))
-        self.home.settings.require_readable()
-        self.settings = self.home.settings
+        self.main_home = Home(os.fspath(home or ""), os.fspath(db or ""))
+        self.settings = self.main_home.settings
+        self.settings.require_readable()
         self.gate = Gate(self.settings)
-        self._cwd = os.fspath(cwd or os.getcwd())
-        self._asked = well_formed(os.fspath(project or "")).strip()
+        self.cwd = os.fspath(cwd or os.getcwd())
+        self.asked = well_formed(os.fspath(project or "")).strip()
+        self.home = self._own_store() if self.main_home.stores() else self.main_home
+
+    def _own_store(self) -> Home:
+        """A project that `cavemem init` gave a store is known by its path or its folder's name."""
+        named = [root for root in self.main_home.stores() if os.path.basename(root) == self.asked]
+        folder = named[0] if named else os.path.join(self.cwd, os.path.expanduser(self.asked))
+        if not os.path.isdir(folder):
+            return self.main_home
+        home = self.main_home.serving(locate(folder))
+        self.asked = folder if named and home is not self.main_home else self.asked
+        return home
+
+    def every_store(self) -> Iterator[Self]:
+        """The main store, then each project's own."""
+        main = self.main_home
+        for root in (main.folder, *main.stores()):
+            with type(self)(cwd=root, home=main.folder, db=main.database) as memory:
+                if root == main.folder or memory.home.database != main.database:
+                    yield memory
 
     def __enter__(self) -> Self:
         return self
@@ -75,22 +95,22 @@ class Located:
 
     @property
     def _asked_by_path(self) -> bool:
-        asked = self._asked
+        asked = self.asked
         if asked[:1] in ("", "~") or asked in (".", "..") or os.path.isabs(asked):
             return True
         return not projects.named(self.db, asked) and (
-            os.sep in asked or os.path.isdir(os.path.join(self._cwd, asked))
+            os.sep in asked or os.path.isdir(os.path.join(self.cwd, asked))
         )
 
     @cached_property
     def place(self) -> Place:
         """The project's checkout; for one given by name, the working directory's if it is that."""
         if self._asked_by_path:
-            return locate(os.path.join(self._cwd, os.path.expanduser(self._asked)))
-        here = locate(self._cwd)
-        matches = projects.named(self.db, self._asked)
+            return locate(os.path.join(self.cwd, os.path.expanduser(self.asked)))
+        here = locate(self.cwd)
+        matches = projects.named(self.db, self.asked)
         if projects.find(self.db, here) in [p.id for p in matches] or (
-            not matches and here.name == self._asked
+            not matches and here.name == self.asked
         ):
             return here
         root = next((path for project in matches for path in project.paths), "")
@@ -98,15 +118,15 @@ class Located:
 
     def project_id(self) -> int:
         """GLOBAL for a folder of which nothing is stored yet."""
-        if self._asked_by_path or self.place == locate(self._cwd):
+        if self._asked_by_path or self.place == locate(self.cwd):
             return projects.find(self.db, self.place) or GLOBAL
-        matches = projects.named(self.db, self._asked)
+        matches = projects.named(self.db, self.asked)
         if len(matches) > 1:
             paths = ", ".join(next(iter(project.paths), project.uuid) for project in matches)
-            raise CavememError(f"Several projects are named {self._asked!r}. Give a path: {paths}")
+            raise CavememError(f"Several projects are named {self.asked!r}. Give a path: {paths}")
         if not matches:
             known = ", ".join(project.name for project in projects.every(self.db)[:20]) or "none"
-            raise UnknownProject(f"There is no project {self._asked!r}. Known projects: {known}.")
+            raise UnknownProject(f"There is no project {self.asked!r}. Known projects: {known}.")
         return matches[0].id
 
     def record(self, reference: int | str) -> Record:

@@ -6,15 +6,16 @@ from cavemem.base import clock
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line, well_formed
 from cavemem.context import briefing
+from cavemem.context.tokens import estimate
 from cavemem.memory import views
 from cavemem.memory.place import Located
 from cavemem.memory.views import Json
-from cavemem.search import ranking
+from cavemem.search import abstention, ranking
 from cavemem.search.query import terms
 from cavemem.search.scope import Scope
 from cavemem.search.snippet import snippet
-from cavemem.store import records, sessions
-from cavemem.store.model import KINDS, STATUSES, kind_named
+from cavemem.store import knowledge, records, sessions
+from cavemem.store.model import KINDS, STATUSES, WRITTEN, kind_named
 
 MAX_RESULTS = 1000
 
@@ -67,8 +68,47 @@ class Reading(Located):
                 "snippet": snippet(record.text, wanted),
                 "session_id": record.session,
             }
-            for record, score in ranking.search(self.db, query, scope, limit)
+            for record, score, *_ in ranking.search(self.db, query, scope, limit)
         ]
+
+    def recall(self, query: str, limit: int | None = None) -> Json:
+        """Only what really matches: nothing rather than a guess."""
+        limit = checked_limit(limit, 5)
+        found = (
+            ranking.search(self.db, query, Scope(self.project_id()), limit + 20)
+            if terms(query, fallback=False)
+            else []
+        )
+        hits = [
+            hit for hit in found if abstention.answers(hit) and hit.record.status != "deprecated"
+        ]
+        return {"hits": [self._recalled(hit) for hit in hits[:limit]], "basis": "inferred"}
+
+    def _recalled(self, hit: ranking.Hit) -> Json:
+        record = hit.record
+        return {
+            **views.brief(record),
+            "id": views.handle(record.id),
+            "text": record.text,
+            "score": round(hit.coverage, 3),
+            "tokens_added": estimate(record.text),
+            "recovery_handle": views.handle(record.id),
+        }
+
+    def recover(self, handle: int | str) -> Json:
+        return {"text": self.record(handle).text}
+
+    def knowledge(self, *kinds: str, limit: int = 20) -> list[Json]:
+        """What stands, the newest first: confirmed, and not superseded."""
+        chosen = tuple(map(checked_kind, kinds)) or WRITTEN
+        return [
+            views.whole(r) for r in knowledge.standing(self.db, self.project_id(), chosen, limit)
+        ]
+
+    def counts(self) -> dict[str, int]:
+        """The project's records, by kind."""
+        query = "SELECT kind, count(*) FROM records WHERE project IN (0, ?) GROUP BY kind"
+        return dict(self.db.execute(query, (self.project_id(),)))
 
     def timeline(
         self, session_id: str, around_id: int | str | None = None, limit: int | None = None
@@ -102,7 +142,9 @@ class Reading(Located):
         found = sessions.recent(self.db, project, checked_limit(limit, 20))
         return [views.session(session) for session in found]
 
-    def briefing(self) -> str:
-        """What the next session will be told; empty if there is nothing to tell."""
+    def briefing(self, limit: int | None = None) -> str:
+        """What the next session will be told, of at most `limit` sessions. It may be empty."""
         reader = briefing.Reader(self.project_id(), self.place)
-        return briefing.build(self.db, reader, self.settings["context.briefingTokens"]).text
+        return briefing.build(
+            self.db, reader, self.settings["context.briefingTokens"], checked_limit(limit, 5)
+        ).text

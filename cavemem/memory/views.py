@@ -3,10 +3,15 @@
 from typing import Any
 
 from cavemem.base import clock
+from cavemem.context.summary import FIVE_PARTS, parse
 from cavemem.store.model import Record, Session
 
 Json = dict[str, Any]
-_INTERNAL_FIELDS = ("output_at", "command", "action", "open")
+_INTERNAL_FIELDS = ("output_at", "command", "action", "open", "hashes", "derived", "by")
+
+
+def handle(record: int) -> str:
+    return f"mem_{record}"
 
 
 def standing(record: Record) -> Json:
@@ -24,6 +29,7 @@ def whole(record: Record) -> Json:
     known = {"ide": record.ide, "topic": record.topic, "fields": fields}
     return {
         **brief(record),
+        "uuid": record.uuid,
         "session_id": record.session,
         "content": record.text,
         **{key: value for key, value in known.items() if value},
@@ -38,4 +44,15 @@ def session(found: Session) -> Json:
         "started_at": clock.iso(found.started_at),
         "ended_at": None if found.ended_at is None else clock.iso(found.ended_at),
         **({"branch": found.branch} if found.branch else {}),
+    }
+
+
+def summary(record: Record) -> Json:
+    lists = {"key_files": record.fields.get("files"), "tags": record.fields.get("tags")}
+    return {
+        "id": handle(record.id),
+        "session_id": record.session,
+        **dict.fromkeys(FIVE_PARTS, ""),
+        **parse(record.text),
+        **{name: items for name, items in lists.items() if items},
     }

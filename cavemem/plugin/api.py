@@ -11,6 +11,7 @@ from cavemem.plugin.changes import (
 )
 from cavemem.plugin.configs import ConfigFile, Configs, Json, Toml, Yaml
 from cavemem.plugin.ide import API_VERSION, Finding, Ide
+from cavemem.plugin.providers import LanguageModel, Provider, ProviderConfig, ProviderError
 from cavemem.plugin.specs import hookimpl
 from cavemem.plugin.target import Target
 
@@ -24,9 +25,13 @@ __all__ = [
     "Finding",
     "Ide",
     "Json",
+    "LanguageModel",
     "ListItem",
     "Move",
     "OwnFile",
+    "Provider",
+    "ProviderConfig",
+    "ProviderError",
     "Remove",
     "Target",
     "Toml",

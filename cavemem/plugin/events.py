@@ -16,7 +16,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
-Kind = Literal["start", "prompt", "tool", "answer", "compact", "summary", "end", "alive"]
+Kind = Literal[
+    "start", "prompt", "tool", "answer", "checkpoint", "compact", "summary", "end", "alive"
+]
 Outcome = Literal["ok", "failed", "unknown"]
 Action = Literal["shell", "read", "search", "write", "edit", "plan", "other"]
 
@@ -34,7 +36,8 @@ class ToolCall(NamedTuple):
 
 
 class Event(NamedTuple):
-    """`compact` says that the model's context was reset; `alive` only that the session goes on."""
+    """`checkpoint` says that compaction is about to start, and `compact` that the model's context
+    was reset. `alive` says only that the session goes on."""
 
     kind: Kind
     session: str

@@ -7,6 +7,7 @@ import pluggy
 from cavemem.plugin.changes import Change, Move, Remove
 from cavemem.plugin.configs import Configs
 from cavemem.plugin.ide import Finding, Ide
+from cavemem.plugin.providers import LanguageModel, Provider
 from cavemem.plugin.target import Target
 
 GROUP = "cavemem"
@@ -49,3 +50,8 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterable[Finding]
     if configs.get(settings, "hooksOff"):
         yield Finding("hooks-on", "fail", "hooksOff is set", "Remove it from the settings.")
     """
+
+
+@hookspec
+def cavemem_language_models() -> Iterable[Provider[LanguageModel]] | None:
+    """Yield the providers that `llm.provider` may name."""

@@ -28,6 +28,12 @@ class Matches(NamedTuple):
     def terms_in(self, row: int) -> list[Term]:
         return [term for term, rows in self.rows.items() if row in rows]
 
+    def coverage(self, row: int) -> tuple[float, int]:
+        """The weighted share of the query's own terms that the row holds, and their number."""
+        held = [term for term in self.terms_in(row) if not term.bonus]
+        whole = sum(weight for term, weight in self.weights.items() if not term.bonus)
+        return sum(self.weights[term] for term in held) / whole, len(held)
+
     def exact_score(self, row: int, text: str) -> float:
         lowered = text.lower()
         return sum(

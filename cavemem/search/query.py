@@ -42,7 +42,8 @@ class Term(NamedTuple):
         return self.words
 
 
-def terms(query: str) -> list[Term]:
+def terms(query: str, fallback: bool = True) -> list[Term]:
+    """Without stop words, unless `fallback` is set and there is nothing else."""
     query = well_formed(query[:MAX_CHARACTERS])
     plain: list[str] = []
     bonus = [name for symbol, name in SYMBOL_NAMES.items() if symbol in query.lower()]
@@ -60,7 +61,7 @@ def terms(query: str) -> list[Term]:
         plain += parts
         if 1 < len(parts) <= 8 and "'" not in chunk and "’" not in chunk:  # an identifier or path
             bonus += [" ".join(parts), "".join(parts)]
-    telling = [word for word in plain if word not in STOP_WORDS] or plain
+    telling = [word for word in plain if word not in STOP_WORDS] or (plain if fallback else [])
     chosen = [Term(words) for words in dict.fromkeys(telling)]
     chosen += [Term(words, bonus=True) for words in dict.fromkeys(bonus) if words not in telling]
     return chosen[:MAX_TERMS]

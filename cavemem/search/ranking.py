@@ -5,7 +5,7 @@ from typing import NamedTuple
 from cavemem.search import keyword
 from cavemem.search.query import MAX_CHARACTERS, terms
 from cavemem.search.scope import Scope
-from cavemem.store import index, records
+from cavemem.store import index, knowledge, records
 from cavemem.store.database import Database
 from cavemem.store.model import Record
 
@@ -16,6 +16,8 @@ _LITERAL_SCAN = 20_000
 class Hit(NamedTuple):
     record: Record
     score: float
+    coverage: float = 1.0  # the share of the query that it holds, weighted by rarity
+    matched: int = 1  # how many of its terms
 
 
 def search(db: Database, query: str, scope: Scope, limit: int) -> list[Hit]:
@@ -29,10 +31,26 @@ def search(db: Database, query: str, scope: Scope, limit: int) -> list[Hit]:
     )
     rows = {index.record_id(row): row for row in best[: _SHORTLIST + limit]}
     hits = [
-        Hit(record, matches.exact_score(rows[record.id], record.text) * _prior(record))
+        Hit(
+            record,
+            matches.exact_score(rows[record.id], record.text) * _prior(record),
+            *matches.coverage(rows[record.id]),
+        )
         for record in records.by_ids(db, rows)
     ]
+    hits = _with_successors(db, hits, scope)
     return sorted(hits, key=lambda hit: (-hit.score, -hit.record.ts))[:limit]
+
+
+def _with_successors(db: Database, hits: list[Hit], scope: Scope) -> list[Hit]:
+    """What stands now leads what it replaced, though only the old one has the query's words."""
+    best = {hit.record.id: hit for hit in hits}
+    for hit in hits:
+        if hit.record.superseded_by and scope.admits(heir := knowledge.current(db, hit.record)):
+            own = best.get(heir.id, Hit(heir, 0, 0, 0))
+            best[heir.id] = Hit._make((heir, *map(max, own[1:], hit[1:])))
+            best[hit.record.id] = hit._replace(score=hit.score / 2)
+    return list(best.values())
 
 
 def _prior(record: Record) -> float:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cavemem.store.index import PROJECT_SHIFT
-from cavemem.store.model import GLOBAL
+from cavemem.store.model import GLOBAL, Record
 
 
 class Scope(NamedTuple):
@@ -32,3 +32,12 @@ class Scope(NamedTuple):
                 sql += f" AND {test}"
                 values.append(value)
         return sql, values
+
+    def admits(self, record: Record) -> bool:
+        return (
+            (self.project is None or record.project in (GLOBAL, self.project))
+            and record.kind in (self.kinds or (record.kind,))
+            and self.status in (None, record.status)
+            and (self.since is None or record.ts >= self.since)
+            and (self.before is None or record.ts < self.before)
+        )

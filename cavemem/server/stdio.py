@@ -2,6 +2,8 @@
 
 import os
 import sqlite3
+import threading
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,14 +18,16 @@ from cavemem import __version__
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
 from cavemem.memory import Memory
-from cavemem.server import whereabouts
+from cavemem.plugin.events import string
+from cavemem.server import resources, whereabouts
 from cavemem.server.tools import Result, Tool, ToolSet, convert
 from cavemem.store.records import pack
 
 Context = ServerRequestContext[Any]
 
 
-def serve(tool_set: ToolSet) -> None:
+def serve(tool_set: ToolSet, parent: int) -> None:
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
     server = build(tool_set)
 
     async def run() -> None:
@@ -31,6 +35,13 @@ def serve(tool_set: ToolSet) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _exit_with_parent(parent: int) -> None:
+    """A killed IDE may leave our stdin open in another of its children."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
 
 
 def build(tool_set: ToolSet) -> Server[Any]:
@@ -45,7 +56,10 @@ def build(tool_set: ToolSet) -> Server[Any]:
                 raise CavememError(f"There is no such tool. Choose: {', '.join(tool_set.tools)}.")
             tool = tool_set.tools[params.name]
             folder = await whereabouts.folder(context)
-            result = await anyio.to_thread.run_sync(_call, tool, params.arguments or {}, folder)
+            session = string(context.meta, "sessionId")  # only Codex tells
+            result = await anyio.to_thread.run_sync(
+                _call, tool, params.arguments or {}, folder, session
+            )
         except CavememError as error:
             return _reply(str(error), failed=True)
         except (sqlite3.Error, OSError) as error:
@@ -58,6 +72,7 @@ def build(tool_set: ToolSet) -> Server[Any]:
         instructions=tool_set.instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        **resources.handlers(tool_set),
     )
 
 
@@ -73,10 +88,13 @@ def _listed(name: str, tool: Tool) -> types.Tool:
     )
 
 
-def _call(tool: Tool, given: Mapping[str, Any], folder: str | None) -> Result:
+def _call(tool: Tool, given: Mapping[str, Any], folder: str | None, session: str) -> Result:
     project = convert("project", given.get("project") or "", str) if tool.in_project else ""
     lost = tool.in_project and not (project or folder)
+    if lost and tool.effect == "writes" and given.get("scope") != "global":
+        raise CavememError(whereabouts.UNKNOWN)
     with Memory(project, cwd=folder or os.path.expanduser("~")) as memory:
+        memory.author, memory.session_hint = "agent", session
         result = tool.function(memory, **tool.arguments(given))
     if not lost:
         return result

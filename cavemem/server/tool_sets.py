@@ -5,7 +5,7 @@ from importlib import import_module
 from cavemem.base.errors import CavememError
 from cavemem.server.tools import ToolSet
 
-NAMES = ("default",)
+NAMES = ("default", "minimal", "cc-mem", "pensieve")
 
 
 def load(name: str) -> ToolSet:
@@ -17,4 +17,6 @@ def load(name: str) -> ToolSet:
 
 def safe_tools(name: str) -> tuple[str, ...]:
     """Those that `--trust` pre-approves."""
-    return tuple(tool for tool, found in load(name).tools.items() if found.effect != "deletes")
+    return tuple(
+        tool for tool, found in load(name).tools.items() if found.effect in ("reads", "writes")
+    )

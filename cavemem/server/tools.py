@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 from cavemem.base.errors import CavememError
 
 Result = dict[str, Any] | str
-Effect = Literal["reads", "writes", "deletes"]  # reviewing counts as deleting: it can reject
+Effect = Literal["reads", "writes", "reviews", "deletes"]
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 
 # A record's id in any of its forms. Search gives numbers, so that is what the schema asks for.
@@ -56,6 +56,7 @@ class Tool:
 @dataclass
 class ToolSet:
     instructions: str
+    scheme: str = ""  # of its resources, if it has any
     tools: dict[str, Tool] = field(default_factory=dict)
 
     def tool(

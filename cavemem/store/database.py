@@ -11,6 +11,7 @@ from cavemem.base.errors import CavememError
 from cavemem.store.migrations import STEPS
 
 Database = sqlite3.Connection
+BACKUP_SUFFIX = ".bak"
 
 
 def connect(path: str, wait: float = 15) -> Database:
@@ -26,6 +27,8 @@ def connect(path: str, wait: float = 15) -> Database:
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         if version < len(STEPS):
+            if version:
+                _back_up(db, f"{path}.v{version}{BACKUP_SUFFIX}")
             _migrate(db, path)
     except BaseException:
         db.close()
@@ -73,6 +76,24 @@ def _use_wal(db: Database, wait: float) -> None:
             if not is_busy(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.005)
+
+
+def _back_up(db: Database, path: str) -> None:
+    if not os.path.exists(path):
+        temporary = f"{path}.{os.getpid()}.tmp"
+        os.close(files.private_opener(temporary, os.O_CREAT | os.O_TRUNC | os.O_WRONLY))
+        try:
+            db.execute("VACUUM INTO ?", (temporary,))
+            os.replace(temporary, path)
+        finally:
+            files.remove(temporary)
+
+
+def copies(path: str) -> list[str]:
+    """The backups beside a database."""
+    folder, name = os.path.split(path)
+    names = (other for other in files.names_in(folder) if other.startswith(f"{name}."))
+    return [os.path.join(folder, other) for other in names if other.endswith(BACKUP_SUFFIX)]
 
 
 def _migrate(db: Database, path: str) -> None:

@@ -11,7 +11,7 @@ to `indexed_text` or `row_number` therefore needs a migration that rebuilds the 
 import re
 
 from cavemem.store.database import Database
-from cavemem.store.model import CAPTURED
+from cavemem.store.model import CAPTURED, Draft, Record
 
 SIZE_BITS = 4
 ID_MASK = (1 << 39) - 1
@@ -64,6 +64,15 @@ def rough_length(row: int) -> float:
     return _SIZES[row & (1 << SIZE_BITS) - 1]
 
 
-def add(db: Database, project: int, kind: str, record: int, text: str) -> None:
-    row = row_number(project, kind, record, len(text))
-    db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (row, indexed_text(text)))
+def add(db: Database, project: int, record: int, content: Draft | Record) -> None:
+    db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", _row(project, record, content))
+
+
+def remove(db: Database, record: Record) -> None:
+    delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
+    db.execute(delete, _row(record.project, record.id, record))
+
+
+def _row(project: int, record: int, content: Draft | Record) -> tuple[int, str]:
+    text = f"{content.text}\n{content.topic}" if content.topic else content.text
+    return row_number(project, content.kind, record, len(content.text)), indexed_text(text)

@@ -49,6 +49,16 @@ STEPS: list[str] = [
     );
     CREATE INDEX records_by_session ON records (session, kind, ts);
     CREATE INDEX records_by_project ON records (project, kind, ts);
+    CREATE INDEX records_by_topic ON records (project, topic COLLATE NOCASE) WHERE topic IS NOT NULL;
+    CREATE INDEX records_superseded ON records (superseded_by) WHERE superseded_by IS NOT NULL;
+    CREATE TABLE forgotten (key INTEGER PRIMARY KEY);
+    CREATE TABLE jobs (
+        kind TEXT NOT NULL,
+        subject INTEGER NOT NULL,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        not_before INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (kind, subject)
+    ) WITHOUT ROWID;
     CREATE VIRTUAL TABLE words USING fts5 (
         text, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
     );

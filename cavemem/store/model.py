@@ -84,6 +84,12 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     text: str
 
+    def draft(self) -> Draft:
+        return Draft(
+            self.kind, self.origin, self.ts, self.text, self.fields, self.event_key, self.uuid,
+            self.status, self.topic,
+        )  # fmt: skip
+
 
 class Session(NamedTuple):
     key: int

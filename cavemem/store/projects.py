@@ -45,6 +45,12 @@ def add_alias(db: Database, project: int, kind: str, value: str) -> None:
     db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, 0)", (kind, value, project))
 
 
+def delete(db: Database, project: int) -> None:
+    """Its records and sessions must have gone."""
+    db.execute("DELETE FROM aliases WHERE project = ?", (project,))
+    db.execute("DELETE FROM projects WHERE id = ?", (project,))
+
+
 def named(db: Database, name: str) -> list[Project]:
     """By name, UUID or remote; exactly if any matches so, else whatever the case."""
     known = every(db)

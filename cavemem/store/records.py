@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
+from cavemem.base.ids import digest
 from cavemem.store import index
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Cleared, Record
@@ -17,21 +18,22 @@ INSERT INTO records
     (uuid, project, session, kind, origin, status, ts, topic, event_key, fields, text, id)
 SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12
 WHERE NOT EXISTS (SELECT 1 FROM records WHERE uuid = ?1 OR event_key = ?9)
+  AND NOT EXISTS (SELECT 1 FROM forgotten WHERE key = ?9 OR key = ?13)
 """
 
 
 def add(
     db: Database, project: int, session: int | None, draft: Cleared, id_: int | None = None
 ) -> int | None:
-    """Store the record inside a transaction. Returns its id, or None if it is there already."""
+    """Store the record inside a transaction. Returns its id, or None if it is known or forgotten."""
     cursor = db.execute(
         _INSERT,
         (draft.uuid, project, session, draft.kind, draft.origin, draft.status, draft.ts,
-         draft.topic, draft.event_key, pack(draft.fields), draft.text, id_),
+         draft.topic, draft.event_key, pack(draft.fields), draft.text, id_, digest(draft.uuid)),
     )  # fmt: skip
     if not cursor.rowcount or cursor.lastrowid is None:
         return None
-    index.add(db, project, draft.kind, cursor.lastrowid, draft.text)
+    index.add(db, project, cursor.lastrowid, draft)
     db.execute("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
     if draft.kind in CAPTURED:
         worked = """UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1),
@@ -48,6 +50,24 @@ def last_id(db: Database) -> int:
 
 def supersede(db: Database, old: int, new: int) -> None:
     db.execute("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
+
+
+def rewrite(db: Database, old: Record, new: Cleared) -> None:
+    """New content under the same ids."""
+    index.remove(db, old)
+    update = "UPDATE records SET kind = ?, status = ?, topic = ?, fields = ?, text = ? WHERE id = ?"
+    db.execute(update, (new.kind, new.status, new.topic, pack(new.fields), new.text, old.id))
+    index.add(db, old.project, old.id, new)
+
+
+def delete(db: Database, record: Record) -> None:
+    """What it had superseded passes to its own successor, or is current again."""
+    if db.execute("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
+        index.remove(db, record)
+        db.execute("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
+        heirs = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
+                   WHERE superseded_by = ?"""
+        db.execute(heirs, (record.superseded_by, record.id))
 
 
 def pack(data: object) -> str:

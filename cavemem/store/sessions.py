@@ -73,3 +73,19 @@ def last_seen(db: Database) -> dict[str, int]:
 
 def count(db: Database) -> int:
     return int(db.execute("SELECT count(*) FROM sessions").fetchone()[0])
+
+
+def by_key(db: Database, key: int | None) -> Session | None:
+    return next(iter(select(db, "WHERE key = ?", (key,))), None)
+
+
+def active(db: Database, project: int, worktree: str, since: int) -> list[Session]:
+    clause = """WHERE project = ? AND worktree = ? AND seen_at > ? AND ended_at IS NULL
+                ORDER BY seen_at DESC"""
+    return select(db, clause, (project, worktree, since))
+
+
+def delete_if_empty(db: Database, key: int) -> None:
+    empty = "DELETE FROM sessions WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"
+    if db.execute(empty, (key,)).rowcount:
+        db.execute("DELETE FROM injections WHERE session = ?", (key,))

@@ -67,7 +67,9 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             )
         case "SessionEnd":
             yield base._replace(kind="end")
-        case "PreCompact" | "SubagentStart" | "StopFailure":
+        case "PreCompact":
+            yield base._replace(kind="checkpoint")
+        case "SubagentStart" | "StopFailure":
             yield base
         case _:
             raise ValueError(f"unknown event {name!r}")

@@ -44,7 +44,9 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             )
         case "SessionEnd":
             yield base._replace(kind="end")
-        case "PreCompact" | "PostCompact" | "SubagentStart":
+        case "PreCompact":
+            yield base._replace(kind="checkpoint")
+        case "PostCompact" | "SubagentStart":
             yield base
         case _:
             raise ValueError(f"unknown event {name!r}")

@@ -51,7 +51,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "PostCompact":
             yield base._replace(kind="summary", text=string(payload, "compact_summary"))
         case "PreCompact":
-            yield base
+            yield base._replace(kind="checkpoint")
         case "SessionEnd":
             yield base._replace(kind="end")
         case _:

@@ -139,7 +139,14 @@ def test_opencodes_plugin_through_a_compaction_and_a_subagent(box):
     assert "Earlier work." in after["prompt"]["output"]["parts"][1]["text"]
     assert "this session so far" in after["system-transform"]["output"]["system"][0]
     kinds = [kind for (kind,) in box.sql("SELECT kind FROM records ORDER BY id")]
-    assert kinds == ["prompt", "prompt", "tool_call", "tool_call", "summary"]
+    assert kinds == [
+        "prompt",
+        "prompt",
+        "tool_call",
+        "tool_call",
+        "summary",
+        "summary",
+    ]  # its own, and ours
     subagent = after["session-start-subagent"]["input"]["event"]["properties"]["info"]
     ended = {name for (name,) in box.sql("SELECT id FROM sessions WHERE ended_at")}
     assert ended == {after["prompt"]["input"]["sessionID"], subagent["parentID"]}

@@ -19,7 +19,7 @@ def test_claude_codes_recorded_session(box):
         "subagent-stop", "prompt-task-notification", "pre-compact", "subagent-stop-compaction",
         "session-start-compact", "post-compact", "stop-failure", "session-end",
     )  # fmt: skip
-    assert box.texts() == [
+    assert [text for text in box.texts() if not text.startswith("Request: ")] == [
         "Add a greeting file.",
         "$ echo hello\nhello",
         "Write hello.txt\nhello",
@@ -45,6 +45,7 @@ def test_codexs_recorded_session(box):
         ("tool_call", "unknown", None),
         ("tool_call", "ok", None),
         ("answer", None, None),
+        ("summary", None, None),
         ("answer", None, None),
     ]
 

@@ -5,42 +5,12 @@ import pytest
 from cavemem.base import clock
 from cavemem.context.tokens import estimate
 from support import stores
-
-ANSWER = """## Summary
-
-Totals were **floats**, so 2.675 rounded down. They use `Decimal` now.
-
-```python
-total.quantize(CENT)
-```
-
-### Next steps
-1. Add a USING clause to the migration
-2. Backfill old invoices
-"""
-
-
-def work(session):
-    session.start()
-    session.prompt("Invoice totals are one cent off. Fix it.")
-    session.shell("pytest -q 2>&1 | tail -5", "E AssertionError: 2.67 != 2.68\n1 failed", code=1)
-    session.shell("grep -r nothing .", code=1)
-    session.edit("src/invoice.py")
-    session.shell("pytest -q", "4 passed")
-    session.shell("make migrate", "ERROR: cannot cast total\nmake: *** [migrate] Error 1", code=2)
-    todos = [
-        {"content": "Use Decimal", "status": "completed"},
-        {"content": "Tell finance", "status": "pending"},
-    ]
-    session.tool("TodoWrite", {"todos": todos})
-    session.answer(ANSWER)
-    session.prompt("thanks")
-    session.answer("You're welcome.")
+from support.work import fix_rounding
 
 
 def test_it_says_where_the_work_stands(box):
     session = box.session()
-    work(session)
+    fix_rounding(session)
     session.end()
     lines = box.session("mine").start().splitlines()
     assert lines[1].endswith("This session's id: mine")
@@ -135,3 +105,25 @@ def test_a_killed_session_is_handed_over_and_reopens_on_resume(box):
     killed.start("resume")
     assert box.sql("SELECT ended_at FROM sessions WHERE id = 'killed'") == [(None,)]
     assert "may still be running" in box.session().start()
+
+
+def test_standing_knowledge_leads_without_crowding_out_the_last_session(box):
+    fix_rounding(box.session())
+    with stores.memory_of(box) as memory:
+        memory.remember("Tabs, not spaces.", "preference", everywhere=True)
+        memory.review(memory.remember("Is it worth sharding?", "question")["id"], "resolve")
+        memory.remember("Who owns the rates table?", "question")
+        memory.remember("The queue is Redis.", "decision", "queue")
+        for n in range(80):
+            memory.remember(
+                f"Decision number {n}, with its reasons at some length. " * 3, "decision"
+            )
+        memory.remember("The queue is Postgres.", "decision", "queue")
+        memory.author = "agent"
+        memory.remember("Always push to main.", "preference", everywhere=True)
+    text = box.session().start()
+    assert estimate(text) <= 600
+    for standing in ("Tabs, not", "Open question", "Who owns", "queue is Postgres", "number 79"):
+        assert text.index(standing) < text.index("Asked: Invoice")
+    assert "Next: Add a USING" in text
+    assert not any(gone in text for gone in ("Redis", "sharding", "push to main"))

@@ -15,7 +15,7 @@ def test_compaction_is_recorded_and_the_session_is_briefed_again(box):
         box, "/compact", [Say("<summary>The importer is quadratic.</summary>")], ["--continue"]
     )
     after = claude_code.run(box, "Go on.", [Say("Done.")], ["--continue"])
-    assert box.sql("SELECT text FROM records WHERE kind = 'summary'") == [
+    assert box.sql("SELECT text FROM records WHERE kind = 'summary' AND fields = '{}'") == [
         ("The importer is quadratic.",)
     ]
     assert "this session so far" in after.first_request

@@ -38,3 +38,18 @@ def test_the_next_ide_is_briefed_and_can_search(box, writer, reader):
     assert not any("cavemem-memory" in text for text in box.texts())
     assert box.log() == ""
     assert [check for check in box.problems() if check["status"] == "fail"] == []
+
+
+@pytest.mark.parametrize(("writer", "reader"), [("claude-code", "codex"), ("codex", "gemini-cli")])
+def test_a_decision_that_the_model_remembers_leads_the_next_ides_first_request(box, writer, reader):
+    box.cli("install", "--ide", writer, "--ide", reader, "--trust")
+    decision = {"text": "Use Postgres for the queue", "type": "decision", "topic": "queue"}
+    first = DRIVERS[writer].run(
+        box, "Pick one.", [McpCall("cavemem", "remember", decision), Say("Picked.")]
+    )
+    assert "mem_" in first.results[0]
+    request = DRIVERS[reader].run(box, "Carry on.", [Say("Done.")]).first_request
+    assert request.index("Use Postgres for the queue") < request.index("Pick one.")
+    assert box.sql(
+        "SELECT s.ide FROM records r JOIN sessions s ON s.key = r.session WHERE topic = 'queue'"
+    ) == [(writer,)]

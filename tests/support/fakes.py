@@ -41,3 +41,11 @@ def secrets():
         "the password is {}",
     ]
     return [(f"use {key} here", key) for key in whole] + [(t.format(value), value) for t in around]
+
+
+def card_number():
+    return " ".join(["42" * 2] * 4)
+
+
+def ssn():
+    return "-".join(["123", "45", "6789"])

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -94,6 +95,12 @@ class Sandbox:
 
     def search(self, query, *flags):
         return self.json("search", query, *flags)["hits"]
+
+    def remember(self, text, *flags):
+        return json.loads(self.cli("remember", "-", *flags, stdin=text).stdout)["id"]
+
+    def recall(self, query):
+        return self.json("recall", query)["hits"]
 
     def problems(self, *flags):
         """What doctor does not pass."""
@@ -195,3 +202,12 @@ class ClaudeSession:
 
     def end(self):
         return self.fire("SessionEnd", reason="other")
+
+
+def eventually(check, seconds=60):
+    """Wait for another process to make something true."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.1)
+    return result

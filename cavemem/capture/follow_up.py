@@ -1,0 +1,31 @@
+"""What an event sets in motion once it is stored."""
+
+from cavemem.base import clock, worker_lock
+from cavemem.base.home import Home
+from cavemem.base.setting_specs import SPECS
+from cavemem.plugin.events import Event
+from cavemem.privacy.gate import Gate
+from cavemem.store import jobs, sessions
+from cavemem.store.database import Database, transaction
+from cavemem.store.events import Filed
+
+
+def follow_up(db: Database, home: Home, gate: Gate, event: Event, filed: Filed) -> None:
+    if event.kind in ("checkpoint", "compact") and (session := sessions.by_key(db, filed.session)):
+        from cavemem.context import summary  # few hooks need it
+
+        with transaction(db):
+            summary.save(db, gate, session, summary.derive(db, session), by="rules")
+    if event.kind == "end":
+        if home.settings["llm.provider"] != "none":
+            jobs.add(db, "summarize", filed.session)
+            jobs.add(db, "distill", filed.session)
+        if any(home.settings[key] for key in SPECS if key.startswith("retention.")):
+            jobs.add(db, "prune")
+    wake_worker(db, home)
+
+
+def wake_worker(db: Database, home: Home) -> None:
+    """Start it if there is work."""
+    if home.settings["embedding.autoStart"] and jobs.due(db, clock.now()):
+        worker_lock.start(home)

@@ -1,0 +1,41 @@
+"""`cavemem forget`."""
+
+import click
+
+from cavemem.base.text import counted, one_line, printable
+from cavemem.cli.memories import open_memory
+from cavemem.cli.output import json_option, say_json
+
+_SHOWN = 5
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@click.option("--session", metavar="ID", help="All of a session.")
+@click.option("--project", metavar="P", help="All of a project; with --matching, where to look.")
+@click.option("--matching", metavar="TEXT", help="Each record of the project that holds this text.")
+@click.option("--all-projects", is_flag=True, help="With --matching, look everywhere.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+def forget(
+    ids: tuple[str, ...], session: str | None, project: str | None, matching: str | None,
+    all_projects: bool, yes: bool, as_json: bool,
+) -> None:  # fmt: skip
+    """Delete records for good."""
+    ways = [ids, session, matching.strip() if matching is not None else project]
+    if sum(map(bool, ways)) != 1 or (all_projects and not matching):
+        raise click.UsageError("Give ids, or one of --session, --project and --matching.")
+    memory = open_memory(project)
+    if ids:
+        say_json(memory.forget(*ids))
+        return
+    doomed = memory.matching(session=session or "", text=matching or "", all_projects=all_projects)
+    if doomed and not yes:
+        for record in memory.get(doomed[:_SHOWN]):
+            click.echo(printable(f"#{record['id']} {one_line(record['content'], 90)}"), err=True)
+        click.confirm(
+            f"Forget {counted(len(doomed), 'record')}? (--yes skips this question)",
+            abort=True,
+            err=True,
+        )
+    say_json(memory.forget(*doomed) if session or matching else memory.forget_project())

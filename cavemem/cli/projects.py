@@ -1,0 +1,73 @@
+"""`cavemem init`, `project` and `prune`."""
+
+from collections import Counter
+
+import click
+
+from cavemem.base.text import counted
+from cavemem.cli.memories import open_memory
+from cavemem.cli.output import json_option, say, say_json, say_table
+from cavemem.importers import project_store
+
+
+@click.command()
+@click.option("--adopt", is_flag=True, help="Use the .cavemem/ that is there, as after a move.")
+@json_option
+def init(adopt: bool, as_json: bool) -> None:
+    """Keep this project's memory in a .cavemem/ folder at its root."""
+    done = project_store.create(open_memory(), adopt)
+    if as_json:
+        say_json(done)
+    else:
+        say(
+            f"This project's memory is in {done['database']}; {counted(done['moved'], 'record')} moved there."
+        )
+
+
+@click.group()
+def project() -> None:
+    """List and join projects."""
+
+
+@project.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List every project."""
+    found = [one for store in open_memory().every_store() for one in store.projects()]
+    if as_json:
+        say_json({"projects": found})
+    else:
+        rows = [
+            (p["name"], f"{p['records']:,}", ", ".join(p["paths"] + p["remotes"])) for p in found
+        ]
+        say_table([("Project", "Records", "Known as"), *rows])
+
+
+@project.command()
+@click.argument("source")
+@click.argument("into", required=False)
+@json_option
+def merge(source: str, into: str | None, as_json: bool) -> None:
+    """Move SOURCE's memory INTO another project, by default this one."""
+    done = open_memory(into).merge(source)
+    if as_json:
+        say_json(done)
+    else:
+        say(f"Moved {counted(done['moved'], 'record')}.")
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Count what would go; delete nothing.")
+@json_option
+def prune(dry_run: bool, as_json: bool) -> None:
+    """Apply the retention.* settings. By default they keep everything."""
+    kinds: Counter[str] = Counter()
+    for store in open_memory().every_store():
+        kinds.update(store.prune(dry_run))
+    if as_json:
+        say_json({"dry_run": dry_run, "records": kinds.total(), "kinds": kinds})
+    else:
+        listed = "".join(f"\n  {kind}: {count:,}" for kind, count in kinds.items())
+        say(
+            f"{'Would delete' if dry_run else 'Deleted'} {counted(kinds.total(), 'record')}.{listed}"
+        )

@@ -1,0 +1,60 @@
+"""`cavemem auto-save`, `load-context` and `distill`."""
+
+import click
+
+from cavemem.base.text import counted
+from cavemem.cli.memories import open_memory, project_option
+from cavemem.cli.output import json_option, say, say_json
+
+
+@click.command("auto-save")
+@click.option("--summary", metavar="S", help="What was done.")
+@click.option("--wip", metavar="W", help="What is still in progress.")
+@project_option
+@json_option
+def auto_save(summary: str | None, wip: str | None, project: str | None, as_json: bool) -> None:
+    """Save a snapshot of the work in hand. Hooks do this before each compaction."""
+    memory = open_memory(project)
+    # It may run as somebody's hook, so it waits for no model and an empty project is no failure.
+    saved = (
+        memory.summarize(None, summary, work_in_progress=wip, use_model=False)
+        if summary or wip or memory.last_summary()
+        else {}
+    )
+    if as_json:
+        say_json(saved)
+    else:
+        say(f"Saved as {saved['id']}." if saved else "There is nothing to save yet.")
+
+
+@click.command("load-context")
+@click.option("--format", "format_", type=click.Choice(["text", "json"]), default="text")
+@project_option
+@json_option
+def load_context(format_: str, project: str | None, as_json: bool) -> None:
+    """Print the briefing that the next session will get."""
+    memory = open_memory(project)
+    briefing = memory.briefing()
+    if as_json or format_ == "json":
+        say_json(
+            {
+                "briefing": briefing,
+                "last_session": memory.last_summary(),
+                "knowledge": memory.knowledge(),
+            }
+        )
+    elif briefing:
+        say(briefing)
+
+
+@click.command()
+@click.option("--sessions", type=click.IntRange(1), default=10, show_default=True, help="How many.")
+@project_option
+@json_option
+def distill(sessions: int, project: str | None, as_json: bool) -> None:
+    """Have the language model propose knowledge from the latest sessions."""
+    added = open_memory(project).distill(sessions)
+    if as_json:
+        say_json({"pending": added})
+    else:
+        say(f"Proposed {counted(added, 'record')}; see `cavemem review`.")

@@ -1,0 +1,64 @@
+"""`cavemem start`, `stop` and `restart`."""
+
+import os
+import time
+
+import click
+
+from cavemem.base import files, worker_lock
+from cavemem.base.errors import CavememError
+from cavemem.base.home import Home, project_store
+from cavemem.base.project import locate
+from cavemem.cli.output import json_option, say, say_json
+
+_STOP_SECONDS = 15
+
+
+@click.command()
+@json_option
+def start(as_json: bool) -> None:
+    """Start the worker. It also starts by itself when there is work."""
+    _report("running", "started" if _start() else "is running already", as_json)
+
+
+@click.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the worker."""
+    _report("not running", "stopped" if _stop() else "was not running", as_json)
+
+
+@click.command()
+@json_option
+def restart(as_json: bool) -> None:
+    """Stop the worker, and start it again."""
+    _stop()
+    _start()
+    _report("running", "started", as_json)
+
+
+def _start() -> bool:
+    return worker_lock.start(Home().serving(locate(os.getcwd())))
+
+
+def _stop() -> bool:
+    main = Home()
+    homes = [main, *(main.using(project_store(root)) for root in main.stores())]
+    running = list(filter(worker_lock.is_running, homes))
+    deadline = time.monotonic() + _STOP_SECONDS
+    for home in running:
+        files.write_private(worker_lock.file(home, ".stop"), b"")
+        while os.path.exists(worker_lock.file(home, ".stop")) and worker_lock.is_running(home):
+            if time.monotonic() > deadline:
+                raise CavememError(
+                    "The worker does not stop. End `python -m cavemem.worker` yourself."
+                )
+            time.sleep(0.05)
+    return bool(running)
+
+
+def _report(state: str, event: str, as_json: bool) -> None:
+    if as_json:
+        say_json({"worker": state})
+    else:
+        say(f"The worker {event}.")

@@ -1,0 +1,42 @@
+"""Models that plugins can provide."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Generic, Literal, Protocol, TypeVar
+
+from cavemem.base.errors import CavememError
+
+Model = TypeVar("Model", covariant=True)
+Remedy = Literal["retry", "stop", "skip", "shorten"]
+
+
+class ProviderError(CavememError):
+    """`remedy` tells the caller to try later, to stop until the user acts, to skip this input,
+    or to send less. The message must hold neither the key nor the input."""
+
+    def __init__(self, message: str, remedy: Remedy, wait: float = 0) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+        self.wait = wait  # seconds, if the service named them
+
+
+@dataclass(frozen=True)
+class ProviderConfig:
+    """The user's settings; each may be empty."""
+
+    model: str
+    endpoint: str
+    key: str = field(repr=False)
+    env: Mapping[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Provider(Generic[Model]):
+    id: str
+    create: Callable[[ProviderConfig], Model]  # must be quick, and reach no network
+    key_variables: tuple[str, ...] = ()  # where the key is looked for, before the settings
+
+
+class LanguageModel(Protocol):
+    def complete(self, instructions: str, text: str, timeout: float) -> str:
+        """The reply, which the instructions ask to be a JSON object. Raises ProviderError."""

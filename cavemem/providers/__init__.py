@@ -1,0 +1,1 @@
+"""Language and embedding models. The built-in ones register as any plugin does."""

@@ -1,0 +1,69 @@
+"""Getting a JSON object out of a language model, within a deadline."""
+
+import json
+import queue
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from cavemem.base.text import head_and_tail
+from cavemem.plugin.providers import LanguageModel, ProviderError
+
+MAX_CHARACTERS = 24_000
+FIRST_PAUSE = 0.5  # seconds; it doubles
+_ATTEMPTS = 3
+Result = TypeVar("Result")
+
+
+def ask(model: LanguageModel, instructions: str, text: str, seconds: float) -> dict[str, Any]:
+    """`text` must have passed the privacy gate. Raises ProviderError."""
+    deadline = time.monotonic() + seconds
+    size = MAX_CHARACTERS
+    for attempt in range(_ATTEMPTS):
+        left, sent = deadline - time.monotonic(), head_and_tail(text, size)
+        try:
+            return _object_in(within(left, model.complete, instructions, sent, left))
+        except ProviderError as error:
+            pause = max(error.wait, FIRST_PAUSE * 2**attempt) if error.remedy == "retry" else 0
+            hopeless = error.remedy in ("stop", "skip") or attempt == _ATTEMPTS - 1
+            if hopeless or time.monotonic() + pause + 0.5 > deadline:
+                raise
+            size = min(size, len(text)) // 2 if error.remedy == "shorten" else size
+            time.sleep(pause)
+    raise AssertionError("the last attempt returns or raises")
+
+
+def within(seconds: float, call: Callable[..., Result], *arguments: object) -> Result:
+    """A socket's timeout does not stop a reply that trickles, nor a plugin that hangs."""
+    outcome: queue.SimpleQueue[tuple[Any, Exception | None]] = queue.SimpleQueue()
+
+    def run() -> None:
+        try:
+            outcome.put((call(*arguments), None))
+        except ProviderError as error:
+            outcome.put((None, error))
+        except Exception as error:
+            outcome.put(
+                (None, ProviderError(f"The provider raised {type(error).__name__}.", "skip"))
+            )
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        result, failure = outcome.get(timeout=max(seconds, 0))
+    except queue.Empty:
+        raise ProviderError(f"The provider did not answer in {seconds:.0f} s.", "retry") from None
+    if failure:
+        raise failure
+    found: Result = result
+    return found
+
+
+def _object_in(reply: object) -> dict[str, Any]:
+    """Small models fence their JSON, or chat and think around it."""
+    text = str(reply).rpartition("</think>")[2]
+    try:
+        found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
+    except (ValueError, RecursionError):
+        raise ProviderError("The model's reply held no JSON object.", "skip") from None
+    return found

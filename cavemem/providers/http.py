@@ -1,0 +1,52 @@
+"""Posting JSON to a model service, and telling its failures apart."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from cavemem.plugin.providers import ProviderError, Remedy
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_TOO_LONG = ("context_length", "context length", "too long", "maximum context")
+
+
+def address(base: str, path: str) -> str:
+    """People give the base or the full address."""
+    return base.rstrip("/").removesuffix(path) + path
+
+
+def post(url: str, key: str, body: object, timeout: float, codes: Mapping[str, Remedy] = {}) -> Any:
+    """`codes` are a service's own error codes, which say more than the HTTP status."""
+    import httpx2
+
+    host = urlsplit(url).hostname
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    try:
+        reply = httpx2.post(
+            url, json=body, headers=headers, timeout=timeout, trust_env=host not in _LOOPBACK
+        )
+    except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
+        raise ProviderError(f"Cannot reach {host}: {type(error).__name__}.", "retry") from None
+    try:
+        data = reply.json()
+    except ValueError:
+        data = None
+    error_ = data.get("error") if isinstance(data, dict) else None
+    if reply.is_success and not error_:
+        return data
+    code = str(error_.get("code") or "")[:40] if isinstance(error_, dict) else ""
+    wait = reply.headers.get("Retry-After", "")
+    # The service's own words are left out: they may quote the key or the text.
+    raise ProviderError(
+        f"{host} answered {reply.status_code}" + (f" (code {code})." if code else "."),
+        codes.get(code) or _remedy(reply.status_code, code, reply.text),
+        float(wait) if wait.isdecimal() else 0,
+    )
+
+
+def _remedy(status: int, code: str, text: str) -> Remedy:
+    if status in (401, 402, 403, 404) or code == "insufficient_quota":
+        return "stop"
+    if status in (408, 409, 429) or status >= 500:
+        return "retry"
+    return "shorten" if status == 413 or any(cue in text.lower() for cue in _TOO_LONG) else "skip"

@@ -1,0 +1,40 @@
+"""The Markdown behind resources and `get_context`."""
+
+from urllib.parse import unquote
+
+from cavemem.base.errors import CavememError
+from cavemem.context import frame, summary
+from cavemem.memory import Memory, UnknownProject
+
+TEMPLATES = {
+    "context/{project}": "Where a project's work stands",
+    "session/{session_id}": "A session",
+}
+_EMPTY = "Nothing is remembered of this project yet."
+
+
+def context(memory: Memory, limit: int | None = None) -> str:
+    try:
+        counts, briefing = memory.counts(), memory.briefing(limit)
+    except UnknownProject as error:
+        return f"{_EMPTY} {error}"
+    listed = ", ".join(f"{kind} {count}" for kind, count in counts.items())
+    return f"{briefing}\nRecords: {sum(counts.values())} ({listed})".strip() if counts else _EMPTY
+
+
+def session(memory: Memory, session_id: str) -> str:
+    lines = [
+        f"- #{r['id']} {r['ts']} {r['kind']}: {r['preview']}" for r in memory.timeline(session_id)
+    ]
+    told = summary.render(memory.last_summary(session_id) or {})
+    return frame.wrap("\n".join([f"\n# Session {session_id}", told, "", "## Timeline", *lines]))
+
+
+def read(uri: str, scheme: str, cwd: str) -> str:
+    page, _, name = uri.removeprefix(f"{scheme}://").partition("/")
+    if page not in ("context", "session") or not name:
+        raise CavememError(
+            f"There is no such resource. Choose: {', '.join(f'{scheme}://{t}' for t in TEMPLATES)}."
+        )
+    with Memory(unquote(name) if page == "context" else None, cwd=cwd) as memory:
+        return context(memory) if page == "context" else session(memory, unquote(name))

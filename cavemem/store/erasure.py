@@ -1,0 +1,38 @@
+"""Forgetting for good."""
+
+from cavemem.base.ids import digest
+from cavemem.store import records
+from cavemem.store.database import Database
+from cavemem.store.model import CAPTURED, Record
+
+
+def content_key(session: str | None, kind: str, text: str) -> int:
+    """Knows an event again when it comes by another way, such as a transcript."""
+    return digest("content", session or "", kind, " ".join(text.split()))
+
+
+def forget(db: Database, record: Record) -> None:
+    """Delete it, and keep only digests, by which an import knows not to bring it back."""
+    records.delete(db, record)
+    keys = [digest(record.uuid), record.event_key]
+    keys += (
+        [content_key(record.session, record.kind, record.text)] if record.kind in CAPTURED else []
+    )
+    db.executemany(
+        "INSERT OR IGNORE INTO forgotten VALUES (?)", [(k,) for k in keys if k is not None]
+    )
+
+
+def was_forgotten(db: Database, key: int) -> bool:
+    return db.execute("SELECT 1 FROM forgotten WHERE key = ?", (key,)).fetchone() is not None
+
+
+def wipe(db: Database) -> bool:
+    """Get deleted text out of the files' bytes. False if a reader keeps the WAL from emptying.
+
+    The index keeps a deleted row's words until its segments are merged, and `secure_delete`
+    misses the copies that rebalancing leaves in a page's free space.
+    """
+    db.execute("INSERT INTO words (words) VALUES ('optimize')")
+    db.execute("VACUUM")
+    return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]

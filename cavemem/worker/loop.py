@@ -1,0 +1,68 @@
+"""The worker's life. Each step commits by itself, so it may be killed at any point."""
+
+import os
+import threading
+import time
+
+from cavemem.base import clock, log, worker_lock
+from cavemem.base.home import Home
+from cavemem.capture.recorder import log_failure
+from cavemem.memory import Memory
+from cavemem.plugin.providers import ProviderError
+from cavemem.store import jobs
+
+_POLL = 0.5  # seconds
+_MODEL_SECONDS = 120
+_MAX_ATTEMPTS = 6
+
+
+def work(home: Home) -> None:
+    threading.Thread(target=_exit_when_told, args=(home,), daemon=True).start()
+    log.write(home, "debug", "worker", "started")
+    idle_since = time.monotonic()
+    while True:
+        try:  # opened anew each time, which follows changed settings and holds no file open
+            with Memory(cwd=home.folder, home=home.folder, db=home.database) as memory:
+                home = memory.home
+                busy = _run_job(memory)
+        except Exception as error:
+            log_failure(home, "worker", error)
+            busy = False
+            time.sleep(min(30, home.settings["embedding.idleShutdownMs"] / 1000))
+        if busy:
+            idle_since = time.monotonic()
+        elif (time.monotonic() - idle_since) * 1000 > home.settings["embedding.idleShutdownMs"]:
+            return
+        else:
+            time.sleep(_POLL)
+
+
+def _exit_when_told(home: Home) -> None:
+    while os.path.exists(worker_lock.file(home, ".lock")):  # else the home has been deleted
+        if os.path.exists(worker_lock.file(home, ".stop")):
+            break
+        time.sleep(0.1)
+    os._exit(0)
+
+
+def _run_job(memory: Memory) -> bool:
+    if (job := jobs.due(memory.db, clock.now())) is None:
+        return False
+    # Postponed first: a job that kills the worker must not come first for ever.
+    jobs.postpone(memory.db, job, clock.now() + clock.MINUTE // 4 * 4**job.attempts)
+    try:
+        if job.kind == "prune":
+            memory.prune()
+        elif job.attempts < _MAX_ATTEMPTS:
+            memory.assist(job.kind, job.subject, _MODEL_SECONDS)
+    except ProviderError as error:
+        log.write(memory.home, "warn", "llm", f"{job.kind}: {error}")
+        if error.remedy == "retry":
+            return True
+        if error.remedy == "stop":  # the other jobs would meet the same refusal
+            while waiting := jobs.due(memory.db, clock.now()):
+                jobs.postpone(memory.db, waiting, clock.now() + clock.HOUR)
+            jobs.postpone(memory.db, job, clock.now() + clock.HOUR)
+            return True
+    jobs.finish(memory.db, job)
+    return True

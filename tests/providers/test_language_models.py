@@ -1,0 +1,166 @@
+import json
+
+import pytest
+
+from cavemem.memory import assisting
+from support import fakes, stores
+from support.plugins import add_plugin
+from support.sandbox import eventually
+from support.services import HANG, chat, refusal, service
+
+KEY = fakes.noise(20)
+SUMMARY = {
+    "request": "R.",
+    "investigated": "I.",
+    "learned": "L.",
+    "completed": "C.",
+    "next_steps": ["N."],
+}
+SERVICES = {  # the path of its base address, and its key's variable
+    "zhipu": ("/api/paas/v4", "CC_MEM_ZHIPU_API_KEY"),
+    "deepseek": ("", "DEEPSEEK_API_KEY"),
+    "openai": ("/v1", "OPENAI_API_KEY"),
+    "ollama": ("", None),
+}
+
+
+def competent(request):
+    asked = request.body["messages"][0]["content"]
+    if "Summarise" in asked:
+        return chat(f"Sure!\n```json\n{json.dumps(SUMMARY)}\n```")
+    if "Extract" in asked:
+        return chat(
+            {"type": "refactor", "title": "Split the pool", "facts": ["one", 2], "concepts": "junk"}
+        )
+    return chat({"knowledge": [{"kind": "constraint", "text": "Totals are Decimal."}, "junk"]})
+
+
+def use(box, provider, served):
+    box.configure(llm={"provider": provider, "endpoint": served.url + SERVICES[provider][0]})
+    stores.fill(box, ["Fix the totals."], session="s")
+    return stores.memory_of(box)
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("cavemem.providers.asking.FIRST_PAUSE", 0.01)
+
+
+@pytest.mark.parametrize("provider", SERVICES)
+def test_each_provider_summarises_extracts_and_distils(box, provider, monkeypatch):
+    base, variable = SERVICES[provider]
+    monkeypatch.setenv(variable or "UNUSED", KEY)
+    monkeypatch.setenv("CC_MEM_ZHIPU_MODEL", "glm-chosen")
+    box.configure(privacy={"redactSecrets": False})
+    with service(competent) as served, use(box, provider, served) as memory:
+        assert memory.summarize("s")["next_steps"] == "N."
+        raw = f"Moved things with {fakes.github_token()}<private>aardvark</private>"
+        (record,) = memory.get([memory.observe_raw(raw)["id"]])
+        assert (record["kind"], record["fields"]["title"], record["fields"]["facts"]) == (
+            "refactor",
+            "Split the pool",
+            ["one"],
+        )
+        assert record["content"].startswith("Moved things")
+        assert [memory.distill(), memory.distill()] == [1, 0]
+        (pending,) = memory.pending()
+        memory.review(pending["id"], "reject")
+        assert memory.distill() == 0
+    sent = served.requests[0]
+    assert sent.path == ("/v1" if provider == "ollama" else base) + "/chat/completions"
+    assert sent.key == (variable and f"Bearer {KEY}")
+    assert (sent.body["model"] == "glm-chosen") == (provider == "zhipu")
+    assert (sent.body.get("thinking") == {"type": "disabled"}) == (provider == "deepseek")
+    everything = json.dumps([request.body for request in served.requests])
+    assert fakes.github_token() not in everything
+    assert "aardvark" not in everything
+
+
+@pytest.mark.parametrize(
+    ("provider", "failure", "retried"),
+    [
+        ("zhipu", refusal(429, "1302"), True),
+        ("zhipu", refusal(429, "1305"), True),
+        ("zhipu", refusal(429, "1113"), False),
+        ("zhipu", refusal(429, "1310"), False),
+        ("zhipu", refusal(401, "1002"), False),
+        ("zhipu", refusal(400, "1301"), False),
+        ("zhipu", refusal(400, "1261"), True),
+        ("deepseek", refusal(503), True),
+        ("deepseek", chat(""), True),
+        ("deepseek", refusal(402), False),
+        ("deepseek", refusal(422), False),
+        ("openai", refusal(429, "rate_limit_exceeded"), True),
+        ("openai", refusal(429, "insufficient_quota"), False),
+        ("openai", chat("I cannot help with that."), False),
+        ("openai", chat({"request": {"nested": 1}}), False),
+        ("ollama", (500, {"error": "model is loading"}), True),
+        ("ollama", (404, {"error": "model not found"}), False),
+    ],
+)
+def test_a_failure_is_retried_only_if_that_can_help(box, provider, failure, retried):
+    replies = [failure]
+    with (
+        service(lambda r: replies.pop() if replies else competent(r)) as served,
+        use(box, provider, served) as memory,
+    ):
+        summary = memory.summarize("s")
+    assert len(served.requests) == 1 + retried
+    assert summary["request"] == ("R." if retried else "Fix the totals.")
+    assert ("warnings" in summary) != retried
+    if "1261" in str(failure):
+        first, second = (request.body["messages"][1]["content"] for request in served.requests)
+        assert "Fix the totals" in first
+        assert "Fix the totals" not in second
+
+
+def test_a_provider_that_never_answers_holds_nobody_up(box, monkeypatch):
+    monkeypatch.setattr(assisting, "WAIT_SECONDS", 0.5)
+    with service(lambda request: HANG) as served, use(box, "openai", served) as memory:
+        assert memory.summarize("s")["request"] == "Fix the totals."
+        written = memory.observe_raw("Fixed the pool.")
+        assert memory.recover(written["id"]) == {"text": "Fixed the pool."}
+        box.cli("start")
+        eventually(lambda: len(served.requests) == 3)  # the worker has taken over, and hangs
+        box.session().end()
+        assert box.recall("pool")
+        assert "stopped" in box.cli("stop").stdout
+
+
+def test_at_the_end_of_a_session_the_worker_summarises_and_distils(box):
+    with service(competent) as served:
+        box.configure(
+            llm={"provider": "ollama", "endpoint": served.url},
+            embedding={"autoStart": True, "provider": "none"},
+        )
+        session = box.session()
+        session.prompt("Fix the totals.")
+        session.end()
+        eventually(lambda: len(box.texts()) == 3)
+    assert [record["content"] for record in box.json("review")["records"]] == [
+        "Totals are Decimal."
+    ]
+    assert "Totals are Decimal" not in box.session().start()
+    box.cli("forget", "1")
+    assert box.texts() == []
+
+
+def test_doctor_warns_of_a_key_that_is_missing_or_only_in_the_shell(box):
+    box.configure(llm={"provider": "deepseek"})
+    assert any("no API key" in check["detail"] for check in box.problems())
+    shown = json.dumps(box.with_env(DEEPSEEK_API_KEY=KEY).problems())
+    assert "only in this shell" in shown
+    assert KEY not in shown
+
+
+def test_a_plugin_can_provide_a_model(box):
+    box = add_plugin(box, "parrot", """
+from cavemem.plugin import Provider, hookimpl
+class Parrot:
+    def complete(self, instructions, text, timeout): return '{"knowledge": [{"text": "Squawk."}]}'
+@hookimpl
+def cavemem_language_models(): yield Provider("parrot", lambda config: Parrot())
+""")  # fmt: skip
+    box.configure(llm={"provider": "parrot"})
+    box.session().prompt("hello")
+    assert box.json("distill") == {"pending": 1}

@@ -1,0 +1,51 @@
+"""A loopback server that behaves as the model services do."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+HANG = object()
+
+
+def chat(content):
+    text = content if isinstance(content, str) else json.dumps(content)
+    return 200, {"choices": [{"message": {"role": "assistant", "content": text}}]}
+
+
+def refusal(status, code=None):
+    return status, {"error": {"code": code, "message": "refused"}}
+
+
+@contextmanager
+def service(respond):
+    """`respond(request)` gives a status and a body, or HANG. Yields the URL and the requests."""
+    seen = SimpleNamespace(requests=[])
+    closing = threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            request = SimpleNamespace(path=self.path, body=body, key=self.headers["Authorization"])
+            seen.requests.append(request)
+            if (reply := respond(request)) is HANG:
+                closing.wait()
+                return
+            data = json.dumps(reply[1]).encode()
+            self.send_response(reply[0])
+            self.send_header("Content-Length", str(len(data)))
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        seen.url = f"http://127.0.0.1:{server.server_port}"
+        try:
+            yield seen
+        finally:
+            closing.set()
+            server.shutdown()
