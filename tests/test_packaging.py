@@ -55,6 +55,7 @@ def test_a_captured_prompt_is_found_through_the_server(box, source, origin):
     with serve(user) as server:
         assert server.call("search", query="quokka")["hits"][0]["kind"] == "prompt"
     assert user.problems() == []
+    assert "semantic extra is not installed" in user.cli("status").stdout
 
 
 def test_a_third_party_adapter_installs_beside_the_wheel(box, source):

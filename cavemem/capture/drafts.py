@@ -4,7 +4,7 @@ from cavemem.base import clock, ids
 from cavemem.base.project import Place, locate
 from cavemem.base.text import head_and_tail, well_formed
 from cavemem.capture import tool_calls
-from cavemem.context import frame
+from cavemem.context import frame, staleness
 from cavemem.plugin.events import Event
 from cavemem.privacy.gate import Gate
 from cavemem.store.model import Cleared, Draft, Visit, clear
@@ -35,6 +35,10 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
         kind, origin = "tool_call", "tool"
         cwd = well_formed(event.cwd) or seen.cwd
         text, fields = tool_calls.describe(event.tool, cwd, seen.place.worktree, gate)
+        if event.ts is None and "files" in fields:  # as they are now, so not for past events
+            fields |= staleness.snapshot(
+                fields["files"], seen.place.worktree, seen.place.worktree, gate.exclusions
+            )
     elif event.kind in _ORIGINS:
         kind, origin, fields = event.kind, _ORIGINS[event.kind], {}
         text = head_and_tail(gate.text(frame.strip(event.text)), MAX_TEXT)
@@ -44,7 +48,14 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
         return None
     if event.agent:
         fields["agent"] = event.agent[:80]
-    # One turn's id can cover several prompts or answers; a call's id is its own.
-    identity = (seen.session, kind, event.id, "" if event.tool else text.strip())
-    key = ids.digest(*identity) if event.id else None
+    key = event_key(event, seen.session, kind, text)
     return clear(Draft(kind, origin, seen.ts, text, fields, key), gate)
+
+
+def event_key(event: Event, session: str, kind: str, text: str) -> int | None:
+    """One turn's id can cover several prompts or answers; a call's id is its own."""
+    return (
+        ids.digest(session, kind, event.id, "" if event.tool else text.strip())
+        if event.id
+        else None
+    )

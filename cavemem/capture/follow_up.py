@@ -1,11 +1,12 @@
 """What an event sets in motion once it is stored."""
 
 from cavemem.base import clock, worker_lock
+from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
 from cavemem.base.setting_specs import SPECS
 from cavemem.plugin.events import Event
 from cavemem.privacy.gate import Gate
-from cavemem.store import jobs, sessions
+from cavemem.store import jobs, sessions, vectors
 from cavemem.store.database import Database, transaction
 from cavemem.store.events import Filed
 
@@ -27,5 +28,7 @@ def follow_up(db: Database, home: Home, gate: Gate, event: Event, filed: Filed) 
 
 def wake_worker(db: Database, home: Home) -> None:
     """Start it if there is work."""
-    if home.settings["embedding.autoStart"] and jobs.due(db, clock.now()):
+    if not home.settings["embedding.autoStart"] or worker_lock.is_running(home):
+        return
+    if jobs.due(db, clock.now()) or (vectors.waiting(db, 1) and not why_no_vectors(home.settings)):
         worker_lock.start(home)

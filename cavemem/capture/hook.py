@@ -102,4 +102,4 @@ class _Hook:
                     if not is_busy(error):
                         log_failure(home, self.source, error)
             replier = Replier(recorder.db, settings, visit, filed)
-            return replier.context(self.name, event, self.codec.CONTEXT)
+            return replier.context(self.name, event, draft, self.codec.CONTEXT)

@@ -71,6 +71,11 @@ def describe(call: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, 
     output = head_and_tail(gate.exclusions.filter_output(output, cwd), MAX_OUTPUT)
     if not output.strip():
         return head, fields
+    if call.action == "shell" and call.outcome != "ok":
+        from cavemem.capture.error_signature import signature  # its patterns are slow to compile
+
+        if found := signature(output, worktree, certain=call.outcome == "failed"):
+            fields["error"] = found
     return f"{head}\n{output}", fields | {"output_at": len(head) + 1}
 
 

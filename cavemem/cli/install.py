@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from cavemem.base.errors import CavememError
+from cavemem.base.extras import why_no_vectors
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.output import json_option, say, say_json, warn
 from cavemem.install import programs, writing
@@ -17,6 +18,7 @@ from cavemem.install.plan import Plan
 from cavemem.plugin.host import Adapter
 from cavemem.plugin.target import Scope, Target
 from cavemem.privacy import secrets
+from cavemem.providers.embedders import LOCAL_MODEL
 from cavemem.server import tool_sets
 
 DEFAULT_IDE = "claude-code"
@@ -84,6 +86,7 @@ def install(
             "capture stops. For a lasting one, use `uv tool install` or `pipx install`."
         )
     if succeeded and not (as_json or dry_run):
+        _announce_model(installer)
         say("Start a new session in the IDE. `cavemem doctor` checks that all works.")
     _finish(outcomes, as_json)
 
@@ -133,6 +136,16 @@ def _each(
             if not (as_json or "error" in outcome):
                 _print(adapter, outcome)
     return outcomes
+
+
+def _announce_model(installer: Installer) -> None:
+    settings = installer.home.settings
+    if settings["embedding.provider"] == "local" and not why_no_vectors(settings):
+        say(
+            f"For semantic search, the model {settings['embedding.model'] or f'{LOCAL_MODEL} (23 MB)'} "
+            "is downloaded from Hugging Face in the background, once there is something to search. "
+            "`cavemem config set embedding.provider none` declines that."
+        )
 
 
 def _switched_off(adapter: Adapter, target: Target) -> list[str]:

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -37,3 +38,12 @@ def warn_of_settings(settings: Settings) -> None:
         warn(f"{settings.path}: {problem}; the default is used.")
     for key in settings.unknown:
         warn(f"{settings.path}: unknown key {key!r} is ignored.")
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal's stderr. Yields the function that advances it."""
+    with click.progressbar(
+        length=total or 1, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
+    ) as bar:
+        yield bar.update

@@ -12,6 +12,7 @@ _ABILITIES = {
     "cavemem_register_mcp": "mcp",
     "cavemem_register_hooks": "hooks",
     "cavemem_doctor_checks": "checks",
+    "cavemem_transcripts": "history",
 }
 
 

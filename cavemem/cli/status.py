@@ -10,6 +10,7 @@ from cavemem.base.text import counted
 from cavemem.cli.ides import open_installer
 from cavemem.cli.memories import open_memory
 from cavemem.cli.output import json_option, say, say_json, say_table, warn
+from cavemem.cli.reindex import describe_search
 
 
 @click.command()
@@ -35,6 +36,7 @@ def status(as_json: bool) -> None:
         ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
         ("Stored", counts),
         ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
+        ("Search", describe_search(overview["embedding"])),
         ("Worker", f"{overview['worker']}, {counted(overview['jobs'], 'job')} waiting"),
     ])  # fmt: skip
 

@@ -7,6 +7,7 @@ from cavemem.base.project import Place
 from cavemem.base.text import one_line
 from cavemem.context import frame, handover, standing, story
 from cavemem.context.budget import Block, fit
+from cavemem.context.frame import Context
 from cavemem.context.tokens import estimate
 from cavemem.store import sessions
 from cavemem.store.database import Database
@@ -26,14 +27,11 @@ class Reader(NamedTuple):
     before: int = 1 << 62  # its own session counts only if it held work before this time
 
 
-class Context(NamedTuple):
-    text: str = ""
-    records: tuple[int, ...] = ()
-
-
-def build(db: Database, reader: Reader, tokens: int, limit: int = _SESSIONS) -> Context:
+def build(
+    db: Database, reader: Reader, tokens: int, level: str | None, limit: int = _SESSIONS
+) -> Context:
     now = clock.now()
-    blocks = standing.blocks(db, reader.project)
+    blocks = standing.blocks(db, reader.project, reader.place.worktree)
     handicap = 0.0  # added to each rank, so that later sessions get what the first leaves
     for session in _sessions(db, reader, limit):
         told = story.read(db, session, depth=40 if handicap else 200)
@@ -51,7 +49,7 @@ def build(db: Database, reader: Reader, tokens: int, limit: int = _SESSIONS) -> 
     lead = "Times are UTC. cavemem's get_observations opens an #id; its search finds more."
     if reader.session:
         lead += f" This session's id: {one_line(reader.session, 80)}"
-    body, cited = fit(blocks, tokens - estimate(frame.wrap(lead + "\n\n")))
+    body, cited = fit(blocks, tokens - estimate(frame.wrap(lead + "\n\n")), level)
     return Context(frame.wrap(f"{lead}\n\n{body}"), tuple(cited)) if body else Context()
 
 

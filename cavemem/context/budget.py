@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from cavemem.base.text import one_line
+from cavemem.context import terse
 from cavemem.context.tokens import estimate
+
+_LEAST = 6  # tokens; no line costs less
 
 
 class Line(NamedTuple):
@@ -14,8 +17,12 @@ class Line(NamedTuple):
     # same line widens it.
     bids: tuple[tuple[float, int], ...]
 
-    def render(self, width: int) -> str:
-        text = one_line(self.text, width)
+    is_prose: bool = False
+
+    def render(self, width: int, level: str | None) -> str:
+        text = one_line(
+            terse.said(self.text[: 2 * width], level) if self.is_prose else self.text, width
+        )
         if not text.isascii():  # a width is meant in tokens, and other scripts cost more
             text = one_line(text, max(width // 3, len(text) * width // (3 * estimate(text))))
         return f"{self.label}{text} (#{self.record})"
@@ -26,7 +33,7 @@ class Block(NamedTuple):
     lines: list[Line]
 
 
-def fit(blocks: list[Block], tokens: int) -> tuple[str, list[int]]:
+def fit(blocks: list[Block], tokens: int, level: str | None = None) -> tuple[str, list[int]]:
     """The text, in the blocks' own order, and the records that it cites."""
     chosen: list[dict[int, str]] = [{} for _ in blocks]
     bids = sorted(
@@ -37,7 +44,9 @@ def fit(blocks: list[Block], tokens: int) -> tuple[str, list[int]]:
         if line.text.strip()
     )
     for _, b, n, width in bids:
-        text = blocks[b].lines[n].render(width)
+        if tokens < _LEAST and n not in chosen[b]:
+            continue
+        text = blocks[b].lines[n].render(width, level)
         cost = estimate(text + "\n") - (estimate(chosen[b][n] + "\n") if n in chosen[b] else 0)
         cost += 0 if chosen[b] else estimate(f"\n{blocks[b].heading}\n")
         if cost <= tokens:

@@ -29,7 +29,9 @@ def output(record: Record) -> str:
 
 
 def only_looks(line: str) -> bool:
-    return os.path.basename(line.partition(" ")[0]) in _LOOKING or line.startswith(_LOOKING_GIT)
+    changes = " > " in line or " >> " in line or " && " in line or line.startswith("sed -i")
+    looks = os.path.basename(line.partition(" ")[0]) in _LOOKING or line.startswith(_LOOKING_GIT)
+    return looks and not changes
 
 
 def outcome(call: Record) -> str:

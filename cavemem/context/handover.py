@@ -8,7 +8,8 @@ from cavemem.context.story import Story, failed
 
 
 def lines(story: Story) -> list[Line]:
-    return [*_conversation(story), *_files(story), *_commands(story), *_next(story)]
+    said = [line._replace(is_prose=True) for line in _conversation(story)]
+    return [*said, *_files(story), *_commands(story), *_next(story)]
 
 
 def _conversation(story: Story) -> Iterator[Line]:

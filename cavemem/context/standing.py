@@ -1,6 +1,7 @@
 """The part of a briefing that says what holds, whatever the last session did."""
 
 from cavemem.base import clock
+from cavemem.context import staleness
 from cavemem.context.budget import Block, Line
 from cavemem.store import knowledge
 from cavemem.store.database import Database
@@ -15,17 +16,24 @@ _GROUPS = (
 _PER_GROUP = 15
 
 
-def blocks(db: Database, project: int) -> list[Block]:
+def blocks(db: Database, project: int, worktree: str) -> list[Block]:
     lines = []
     for kinds, first, step in _GROUPS:
         for age, record in enumerate(knowledge.standing(db, project, kinds, _PER_GROUP)):
             rank = first + step * age
             lines.append(
-                Line(label(record), record.text, record.id, ((rank, 170), (rank + 6, 400)))
+                Line(
+                    _label(record, worktree),
+                    record.text,
+                    record.id,
+                    ((rank, 170), (rank + 6, 400)),
+                    True,
+                )
             )
     return [Block("## Standing knowledge", lines)]
 
 
-def label(record: Record) -> str:
+def _label(record: Record, worktree: str) -> str:
     kind = "Open question" if record.kind == "question" else record.kind.title()
-    return f"{kind} ({clock.iso(record.ts)[:10]}, {record.origin}): "
+    stale = ", stale" if staleness.is_stale(record, worktree) else ""
+    return f"{kind} ({clock.iso(record.ts)[:10]}, {record.origin}{stale}): "

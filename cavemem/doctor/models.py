@@ -9,7 +9,7 @@ from cavemem.plugin.ide import Finding
 from cavemem.plugin.providers import ProviderError
 from cavemem.providers import lookup
 
-_SECTIONS = ("llm",)
+_SECTIONS = ("llm", "embedding")
 
 
 def findings(home: Home) -> Iterator[Finding]:

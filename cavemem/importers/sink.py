@@ -7,9 +7,10 @@ from typing import Self
 
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
+from cavemem.capture.follow_up import wake_worker
 from cavemem.memory import Memory
 from cavemem.store import projects, records, sessions
-from cavemem.store.model import Draft, Visit, clear
+from cavemem.store.model import Cleared, Draft, Visit, clear
 
 UNKNOWN_PROJECT = "unknown"
 _TRANSACTION_SECONDS = 0.5  # hooks that meet the lock spool their events meanwhile
@@ -30,10 +31,11 @@ class Report:
 
 
 class Sink:
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, report: Report | None = None) -> None:
         self.db = memory.db
+        self._home = memory.home
         self.gate = memory.gate
-        self.report = Report()
+        self.report = report or Report()
         self.locate = cache(locate)
         self._began = 0.0
 
@@ -44,6 +46,8 @@ class Sink:
     def __exit__(self, failure: object, *_: object) -> None:
         if self.db.in_transaction:  # what is rolled back comes again with the next run
             self.db.execute("ROLLBACK" if failure else "COMMIT")
+        if self.report.added and not failure:
+            wake_worker(self.db, self._home)
 
     def project_at(self, cwd: str) -> tuple[int, Place]:
         if not cwd:
@@ -73,12 +77,15 @@ class Sink:
     def record(
         self, project: int, session: int | None, draft: Draft, id_: int | None = None
     ) -> int | None:
+        cleared = clear(self._without_excluded(draft), self.gate)
+        return self.add(project, session, cleared, id_) if cleared.text.strip() else None
+
+    def add(
+        self, project: int, session: int | None, cleared: Cleared, id_: int | None = None
+    ) -> int | None:
         if time.monotonic() - self._began > _TRANSACTION_SECONDS:
             self.db.execute("COMMIT")
             self._begin()
-        cleared = clear(self._without_excluded(draft), self.gate)
-        if not cleared.text.strip():  # all of it was private
-            return None
         stored = records.add(self.db, project, session, cleared, id_)
         self.report.added += stored is not None
         self.report.known += stored is None

@@ -7,7 +7,6 @@ from typing import Any
 
 from cavemem.base import clock
 
-_YEAR_9999 = 253_402_300_799_000
 _SECONDS_UNTIL = 10**11  # as milliseconds this is 1973, as seconds the year 5138
 
 
@@ -21,7 +20,7 @@ def time_in(row: Mapping[str, Any], name: str) -> int | None:
             ms = clock.from_iso(value)
         else:
             ms = int(float(value) * (1000 if 10**9 <= float(value) < _SECONDS_UNTIL else 1))
-        if 0 <= ms <= _YEAR_9999 and not isinstance(value, bool):
+        if 0 <= ms <= clock.LAST and not isinstance(value, bool):
             return ms
     raise ValueError(f"{name} is not a time in epoch milliseconds or ISO 8601")
 

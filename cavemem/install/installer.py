@@ -21,6 +21,7 @@ from cavemem.install.workspace import Workspace
 from cavemem.plugin.host import Adapter, Host
 from cavemem.plugin.ide import Finding
 from cavemem.plugin.target import Platform, Scope, Target
+from cavemem.plugin.transcripts import Transcript
 
 _ATTEMPTS = 8
 _PLATFORMS: dict[str, Platform] = {"win32": "windows", "darwin": "macos"}
@@ -119,6 +120,11 @@ class Installer:
         except CavememError:
             return False
         return not (planned.edits or planned.unreadable or failing)
+
+    def transcripts(self, adapter: Adapter) -> Iterator[Transcript]:
+        return adapter.plugin.stream(
+            "cavemem_transcripts", target=self.target(adapter, adapter.ide.scopes[0])
+        )
 
     def receipt(self, adapter: Adapter, target: Target) -> Receipt | None:
         return receipts.load(self._receipt_path(adapter, target))

@@ -23,6 +23,7 @@ class Memory(Reading, Summarizing, Forgetting, Keeping):
             "worker": "running" if worker_lock.is_running(self.home) else "not running",
             "jobs": 0,
         }
+        found["embedding"] = self.embedding_state()
         if os.path.exists(path):
             db = self._connection
             found |= {

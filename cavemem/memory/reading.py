@@ -5,17 +5,18 @@ from collections.abc import Iterable
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line, well_formed
-from cavemem.context import briefing
+from cavemem.context import briefing, compression, staleness, terse
 from cavemem.context.tokens import estimate
 from cavemem.memory import views
-from cavemem.memory.place import Located
+from cavemem.memory.embedding import Embedding
 from cavemem.memory.views import Json
-from cavemem.search import abstention, ranking
+from cavemem.search import ranking
 from cavemem.search.query import terms
+from cavemem.search.recall import recall
 from cavemem.search.scope import Scope
 from cavemem.search.snippet import snippet
 from cavemem.store import knowledge, records, sessions
-from cavemem.store.model import KINDS, STATUSES, WRITTEN, kind_named
+from cavemem.store.model import GLOBAL, KINDS, STATUSES, WRITTEN, Record, kind_named
 
 MAX_RESULTS = 1000
 
@@ -38,7 +39,7 @@ def checked_limit(limit: int | None, default: int) -> int:
     return min(limit or default, MAX_RESULTS)
 
 
-class Reading(Located):
+class Reading(Embedding):
     def search(
         self,
         query: str,
@@ -60,40 +61,40 @@ class Reading(Located):
             clock.parse(before) if before else None,
         )
         limit = checked_limit(limit, self.settings["search.defaultLimit"])
+        meaning = self.meaning(query) if semantic else None
+        alpha = self.settings["search.alpha"] if meaning else 0
         wanted = terms(query)
         return [
             {
-                **views.brief(record),
+                **self._brief(record),
                 "score": round(score, 3),
                 "snippet": snippet(record.text, wanted),
                 "session_id": record.session,
             }
-            for record, score, *_ in ranking.search(self.db, query, scope, limit)
+            for record, score in ranking.search(self.db, query, scope, limit, meaning, alpha)
         ]
 
     def recall(self, query: str, limit: int | None = None) -> Json:
-        """Only what really matches: nothing rather than a guess."""
-        limit = checked_limit(limit, 5)
-        found = (
-            ranking.search(self.db, query, Scope(self.project_id()), limit + 20)
-            if terms(query, fallback=False)
-            else []
-        )
-        hits = [
-            hit for hit in found if abstention.answers(hit) and hit.record.status != "deprecated"
-        ]
-        return {"hits": [self._recalled(hit) for hit in hits[:limit]], "basis": "inferred"}
+        """Only what really matches, compressed: nothing rather than a guess."""
+        scope, level = Scope(self.project_id()), terse.intensity(self.settings)
+        hits = []
+        for record, score in recall(
+            self.db, query, scope, checked_limit(limit, 5), self.meaning(query)
+        ):
+            text, handle = compression.record_text(record, level, query), views.handle(record.id)
+            costs = {
+                "score": round(score, 3),
+                "tokens_added": estimate(text),
+                "recovery_handle": handle,
+            }
+            hits.append(self._brief(record) | {"id": handle, "text": text} | costs)
+        return {"hits": hits, "basis": "inferred"}
 
-    def _recalled(self, hit: ranking.Hit) -> Json:
-        record = hit.record
-        return {
-            **views.brief(record),
-            "id": views.handle(record.id),
-            "text": record.text,
-            "score": round(hit.coverage, 3),
-            "tokens_added": estimate(record.text),
-            "recovery_handle": views.handle(record.id),
-        }
+    def _brief(self, record: Record) -> Json:
+        """Files can be compared only in a checkout of the record's own project."""
+        here = "hashes" in record.fields and record.project in (GLOBAL, self.project_id())
+        stale = here and staleness.is_stale(record, self.place.worktree)
+        return views.brief(record) | ({"stale": True} if stale else {})
 
     def recover(self, handle: int | str) -> Json:
         return {"text": self.record(handle).text}
@@ -131,10 +132,11 @@ class Reading(Located):
             for record in sorted(found, key=lambda record: (record.ts, record.id))
         ]
 
-    def get(self, ids: Iterable[int | str]) -> list[Json]:
-        """Whole records, in the order asked. Unknown ids are left out."""
+    def get(self, ids: Iterable[int | str], expand: bool = True) -> list[Json]:
+        """Records in the order asked, whole or compressed. Unknown ids are left out."""
+        level = None if expand else terse.intensity(self.settings)
         found = (records.find(self.db, well_formed(str(reference))) for reference in ids)
-        return [views.whole(record) for record in found if record]
+        return [views.whole(r) | {"content": compression.record_text(r, level)} for r in found if r]
 
     def sessions(self, limit: int | None = None, *, all_projects: bool = False) -> list[Json]:
         """The latest first."""
@@ -146,5 +148,9 @@ class Reading(Located):
         """What the next session will be told, of at most `limit` sessions. It may be empty."""
         reader = briefing.Reader(self.project_id(), self.place)
         return briefing.build(
-            self.db, reader, self.settings["context.briefingTokens"], checked_limit(limit, 5)
+            self.db,
+            reader,
+            self.settings["context.briefingTokens"],
+            terse.intensity(self.settings),
+            checked_limit(limit, 5),
         ).text

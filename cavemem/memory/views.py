@@ -7,7 +7,7 @@ from cavemem.context.summary import FIVE_PARTS, parse
 from cavemem.store.model import Record, Session
 
 Json = dict[str, Any]
-_INTERNAL_FIELDS = ("output_at", "command", "action", "open", "hashes", "derived", "by")
+_INTERNAL_FIELDS = ("output_at", "command", "action", "open", "hashes", "derived", "by", "error")
 
 
 def handle(record: int) -> str:

@@ -11,7 +11,7 @@ else:
 
     def __getattr__(name: str) -> object:
         # Submodules are looked up here first, and must not load the rest.
-        if name in ("hookimpl", "__all__") or name[0].isupper():
+        if name in ("hookimpl", "json_lines", "parse_time", "__all__") or name[0].isupper():
             from cavemem.plugin import api
 
             return getattr(api, name)

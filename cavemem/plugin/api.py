@@ -11,9 +11,16 @@ from cavemem.plugin.changes import (
 )
 from cavemem.plugin.configs import ConfigFile, Configs, Json, Toml, Yaml
 from cavemem.plugin.ide import API_VERSION, Finding, Ide
-from cavemem.plugin.providers import LanguageModel, Provider, ProviderConfig, ProviderError
+from cavemem.plugin.providers import (
+    Embedder,
+    LanguageModel,
+    Provider,
+    ProviderConfig,
+    ProviderError,
+)
 from cavemem.plugin.specs import hookimpl
 from cavemem.plugin.target import Target
+from cavemem.plugin.transcripts import Transcript, json_lines, parse_time
 
 __all__ = [
     "API_VERSION",
@@ -21,6 +28,7 @@ __all__ = [
     "ConfigFile",
     "Configs",
     "Default",
+    "Embedder",
     "Entry",
     "Finding",
     "Ide",
@@ -35,6 +43,9 @@ __all__ = [
     "Remove",
     "Target",
     "Toml",
+    "Transcript",
     "Yaml",
     "hookimpl",
+    "json_lines",
+    "parse_time",
 ]

@@ -1,6 +1,6 @@
 """Models that plugins can provide."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, Protocol, TypeVar
 
@@ -40,3 +40,15 @@ class Provider(Generic[Model]):
 class LanguageModel(Protocol):
     def complete(self, instructions: str, text: str, timeout: float) -> str:
         """The reply, which the instructions ask to be a JSON object. Raises ProviderError."""
+
+
+class Embedder(Protocol):
+    @property
+    def id(self) -> str:
+        """Names the model. When it changes, all vectors are made anew."""
+
+    def fetch(self) -> None:
+        """Download the model if it is missing. Only the worker and `reindex` call this."""
+
+    def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
+        """A vector for each text. Raises ProviderError."""

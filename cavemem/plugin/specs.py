@@ -7,8 +7,9 @@ import pluggy
 from cavemem.plugin.changes import Change, Move, Remove
 from cavemem.plugin.configs import Configs
 from cavemem.plugin.ide import Finding, Ide
-from cavemem.plugin.providers import LanguageModel, Provider
+from cavemem.plugin.providers import Embedder, LanguageModel, Provider
 from cavemem.plugin.target import Target
+from cavemem.plugin.transcripts import Transcript
 
 GROUP = "cavemem"
 hookspec = pluggy.HookspecMarker(GROUP)
@@ -55,3 +56,13 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterable[Finding]
 @hookspec
 def cavemem_language_models() -> Iterable[Provider[LanguageModel]] | None:
     """Yield the providers that `llm.provider` may name."""
+
+
+@hookspec
+def cavemem_embedders() -> Iterable[Provider[Embedder]] | None:
+    """Yield the providers that `embedding.provider` may name."""
+
+
+@hookspec
+def cavemem_transcripts(target: Target) -> Iterable[Transcript] | None:
+    """Yield the IDE's transcripts of past sessions, of every project."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from cavemem.plugin.providers import LanguageModel, Provider, ProviderConfig, ProviderError, Remedy
 from cavemem.plugin.specs import hookimpl
@@ -72,10 +71,8 @@ def _openai(config: ProviderConfig) -> Chat:
 
 
 def _ollama(config: ProviderConfig) -> Chat:
-    base = (config.endpoint or "http://localhost:11434").rstrip("/")
-    return Chat(
-        base if urlsplit(base).path else f"{base}/v1", config.model or "llama3.2", config.key
-    )
+    base = http.address(config.endpoint or "http://localhost:11434", "", bare="/v1")
+    return Chat(base, config.model or "llama3.2", config.key)
 
 
 @hookimpl

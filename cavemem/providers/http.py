@@ -10,9 +10,10 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _TOO_LONG = ("context_length", "context length", "too long", "maximum context")
 
 
-def address(base: str, path: str) -> str:
-    """People give the base or the full address."""
-    return base.rstrip("/").removesuffix(path) + path
+def address(base: str, path: str, bare: str = "") -> str:
+    """People give the host, the base or the full address. `bare` is the base's usual path."""
+    base = base.rstrip("/").removesuffix(path)
+    return base + ("" if urlsplit(base).path else bare) + path
 
 
 def post(url: str, key: str, body: object, timeout: float, codes: Mapping[str, Remedy] = {}) -> Any:

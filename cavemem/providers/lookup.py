@@ -8,7 +8,7 @@ from cavemem.base.settings import Settings
 from cavemem.plugin.host import Host, PluginError
 from cavemem.plugin.providers import Provider, ProviderConfig, ProviderError
 
-_HOOKS = {"llm": "cavemem_language_models"}
+_HOOKS = {"llm": "cavemem_language_models", "embedding": "cavemem_embedders"}
 
 
 @cache

@@ -15,7 +15,7 @@ from cavemem.store.database import Database
 
 POSTINGS = 1500  # a term in more records than this is common: it scores, but picks few candidates
 _K1 = 1.2
-_B = 0.5
+_B = 0.75
 _USUAL_LENGTH = 300
 _BONUS_WEIGHT = 0.5
 
@@ -28,11 +28,16 @@ class Matches(NamedTuple):
     def terms_in(self, row: int) -> list[Term]:
         return [term for term, rows in self.rows.items() if row in rows]
 
-    def coverage(self, row: int) -> tuple[float, int]:
-        """The weighted share of the query's own terms that the row holds, and their number."""
-        held = [term for term in self.terms_in(row) if not term.bonus]
-        whole = sum(weight for term, weight in self.weights.items() if not term.bonus)
-        return sum(self.weights[term] for term in held) / whole, len(held)
+    def best(self, count: int) -> list[int]:
+        """Rows; of equals, the newer first."""
+        return sorted(sorted(self.scores, reverse=True), key=self.scores.__getitem__, reverse=True)[
+            :count
+        ]
+
+    def share(self, held: set[Term], asked: set[Term]) -> float:
+        return sum(self.weights[term] for term in held & asked) / sum(
+            self.weights[term] for term in asked
+        )
 
     def exact_score(self, row: int, text: str) -> float:
         lowered = text.lower()

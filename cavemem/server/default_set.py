@@ -47,9 +47,9 @@ def timeline(
 
 
 @TOOLS.tool("reads", in_project=False)
-def get_observations(memory: Memory, ids: list[NumberId]) -> Result:
-    """Full text of records, by id (12 for #12 or mem_12)."""
-    found = {id_: memory.get([id_]) for id_ in ids[:MAX_IDS]}
+def get_observations(memory: Memory, ids: list[NumberId], expand: bool = True) -> Result:
+    """Full text of records, by id (12 for #12 or mem_12). expand: false compresses."""
+    found = {id_: memory.get([id_], expand) for id_ in ids[:MAX_IDS]}
     notes = {"missing": [id_ for id_ in found if not found[id_]], "over_limit": ids[MAX_IDS:]}
     records = [record for one in found.values() for record in one]
     return {"records": records} | {key: value for key, value in notes.items() if value}

@@ -3,21 +3,21 @@
 from cavemem.base.ids import digest
 from cavemem.store import records
 from cavemem.store.database import Database
-from cavemem.store.model import CAPTURED, Record
+from cavemem.store.model import CAPTURED, Draft, Record
 
 
-def content_key(session: str | None, kind: str, text: str) -> int:
-    """Knows an event again when it comes by another way, such as a transcript."""
-    return digest("content", session or "", kind, " ".join(text.split()))
+def content_key(session: str | None, content: Draft | Record) -> int:
+    """Knows an event again when it comes by another way, such as a transcript. A tool call counts
+    by what was asked, since the two ways may word its outcome differently."""
+    text = content.text[: content.fields.get("output_at")].partition("\n[failed")[0]
+    return digest("content", session or "", content.kind, " ".join(text.split()))
 
 
 def forget(db: Database, record: Record) -> None:
     """Delete it, and keep only digests, by which an import knows not to bring it back."""
     records.delete(db, record)
     keys = [digest(record.uuid), record.event_key]
-    keys += (
-        [content_key(record.session, record.kind, record.text)] if record.kind in CAPTURED else []
-    )
+    keys += [content_key(record.session, record)] if record.kind in CAPTURED else []
     db.executemany(
         "INSERT OR IGNORE INTO forgotten VALUES (?)", [(k,) for k in keys if k is not None]
     )

@@ -1,6 +1,6 @@
 """Choosing records past their retention, and joining projects."""
 
-from cavemem.store import index, knowledge, projects, records
+from cavemem.store import index, knowledge, projects, records, vectors
 from cavemem.store.database import Database
 
 
@@ -36,6 +36,7 @@ def merge(db: Database, source: int, into: int) -> int:
         topical += [record.id] if record.topic else []
     for record in records.stream(db, "WHERE r.project = ? ORDER BY r.id", (source,)):
         index.add(db, into, record.id, record)
+        vectors.enqueue(db, record.id)  # its block names its project
     moved = db.execute("UPDATE records SET project = ? WHERE project = ?", (into, source)).rowcount
     for table in ("sessions", "aliases"):
         db.execute(f"UPDATE {table} SET project = ? WHERE project = ?", (into, source))

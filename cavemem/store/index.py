@@ -9,6 +9,8 @@ to `indexed_text` or `row_number` therefore needs a migration that rebuilds the 
 """
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterable
 
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
@@ -51,9 +53,13 @@ def has_unspaced(text: str) -> bool:
 
 
 def row_number(project: int, kind: str, record: int, length: int) -> int:
-    size = sum(length > limit for limit in _SIZES[:-1])
+    size = bisect_left(_SIZES, length, hi=len(_SIZES) - 1)
     written = 0 if kind in CAPTURED else WRITTEN_BIT
     return project << PROJECT_SHIFT | written | record << SIZE_BITS | size
+
+
+def row_of(record: Record) -> int:
+    return row_number(record.project, record.kind, record.id, len(record.text))
 
 
 def record_id(row: int) -> int:
@@ -71,6 +77,13 @@ def add(db: Database, project: int, record: int, content: Draft | Record) -> Non
 def remove(db: Database, record: Record) -> None:
     delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
     db.execute(delete, _row(record.project, record.id, record))
+
+
+def rebuild(db: Database, every: Iterable[Record]) -> None:
+    db.execute("INSERT INTO words (words) VALUES ('delete-all')")
+    for record in every:
+        add(db, record.project, record.id, record)
+    db.execute("INSERT INTO words (words) VALUES ('optimize')")
 
 
 def _row(project: int, record: int, content: Draft | Record) -> tuple[int, str]:

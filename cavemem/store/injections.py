@@ -30,3 +30,10 @@ def was_briefed(db: Database, session: int) -> bool:
     """Since its last compaction."""
     query = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
     return db.execute(query, (session, BRIEFING)).fetchone() is not None
+
+
+def in_context(db: Database, session: int) -> tuple[set[int], int]:
+    """The records that it has been shown since its last compaction, and the time of that."""
+    shown = db.execute(f"SELECT records FROM injections WHERE {_IN_CONTEXT}", (session,))
+    since = db.execute("SELECT context_since FROM sessions WHERE key = ?", (session,)).fetchone()
+    return {id_ for (listed,) in shown for id_ in json.loads(listed)}, since[0]

@@ -51,6 +51,17 @@ STEPS: list[str] = [
     CREATE INDEX records_by_project ON records (project, kind, ts);
     CREATE INDEX records_by_topic ON records (project, topic COLLATE NOCASE) WHERE topic IS NOT NULL;
     CREATE INDEX records_superseded ON records (superseded_by) WHERE superseded_by IS NOT NULL;
+    CREATE INDEX records_by_error ON records (project, json_extract(fields, '$.error'), ts)
+        WHERE json_extract(fields, '$.error') IS NOT NULL;
+    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE unembedded (id INTEGER PRIMARY KEY, refused INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL);
+    CREATE TABLE vector_blocks (
+        version INTEGER PRIMARY KEY AUTOINCREMENT,
+        block INTEGER NOT NULL UNIQUE,
+        owners BLOB NOT NULL,
+        signs BLOB NOT NULL
+    );
     CREATE TABLE forgotten (key INTEGER PRIMARY KEY);
     CREATE TABLE jobs (
         kind TEXT NOT NULL,

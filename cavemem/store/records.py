@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from cavemem.base.ids import digest
-from cavemem.store import index
+from cavemem.store import index, vectors
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Cleared, Record
 
@@ -34,6 +34,7 @@ def add(
     if not cursor.rowcount or cursor.lastrowid is None:
         return None
     index.add(db, project, cursor.lastrowid, draft)
+    vectors.enqueue(db, cursor.lastrowid)
     db.execute("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
     if draft.kind in CAPTURED:
         worked = """UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1),
@@ -58,12 +59,15 @@ def rewrite(db: Database, old: Record, new: Cleared) -> None:
     update = "UPDATE records SET kind = ?, status = ?, topic = ?, fields = ?, text = ? WHERE id = ?"
     db.execute(update, (new.kind, new.status, new.topic, pack(new.fields), new.text, old.id))
     index.add(db, old.project, old.id, new)
+    if new.text != old.text:
+        vectors.enqueue(db, old.id)
 
 
 def delete(db: Database, record: Record) -> None:
     """What it had superseded passes to its own successor, or is current again."""
     if db.execute("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
         index.remove(db, record)
+        vectors.drop(db, record.id)
         db.execute("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
         heirs = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
                    WHERE superseded_by = ?"""
@@ -97,6 +101,10 @@ def find(db: Database, reference: int | str) -> Record | None:
     return next(iter(select(db, "WHERE r.uuid = ?", (name,))), None)
 
 
+def has_event(db: Database, key: int) -> bool:
+    return db.execute("SELECT 1 FROM records WHERE event_key = ?", (key,)).fetchone() is not None
+
+
 def latest(db: Database, session: int, kind: str, limit: int) -> list[Record]:
     """The session's last records of a kind, oldest first."""
     clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts DESC, r.id DESC LIMIT ?"
@@ -106,6 +114,19 @@ def latest(db: Database, session: int, kind: str, limit: int) -> list[Record]:
 def earliest(db: Database, session: int, kind: str, limit: int) -> list[Record]:
     clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT ?"
     return select(db, clause, (session, kind, limit))
+
+
+def following(db: Database, record: Record, kind: str, limit: int) -> list[Record]:
+    """The next records of a kind in its session."""
+    clause = """WHERE r.session = ? AND r.kind = ? AND (r.ts, r.id) > (?, ?)
+                ORDER BY r.ts, r.id LIMIT ?"""
+    return select(db, clause, (record.session_key, kind, record.ts, record.id, limit))
+
+
+def answer_to(db: Database, prompt: Record) -> Record | None:
+    until = next((later.ts for later in following(db, prompt, "prompt", 1)), float("inf"))
+    answers = following(db, prompt, "answer", 5)
+    return next((a for a in answers if a.ts <= until and "agent" not in a.fields), None)
 
 
 def ids_in_order(db: Database, session: str) -> list[int]:

@@ -89,3 +89,10 @@ def delete_if_empty(db: Database, key: int) -> None:
     empty = "DELETE FROM sessions WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"
     if db.execute(empty, (key,)).rowcount:
         db.execute("DELETE FROM injections WHERE session = ?", (key,))
+
+
+def active_at(db: Database, project: int, kind: str, ts: int, slack: int) -> list[str]:
+    """The ids of a few sessions that made such a record around that time."""
+    query = """SELECT id FROM sessions WHERE key IN (SELECT session FROM records
+               WHERE project = ? AND kind = ? AND ts BETWEEN ? AND ? LIMIT 50)"""
+    return [row[0] for row in db.execute(query, (project, kind, ts - slack, ts + slack))]

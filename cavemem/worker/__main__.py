@@ -14,4 +14,5 @@ if not sys.argv[3:]:
 if lock := sys.argv[3:] or worker_lock.acquire(home):
     if hasattr(os, "nice"):
         os.nice(10)
+    os.environ.update(OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     work(home)

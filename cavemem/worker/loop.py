@@ -19,12 +19,13 @@ _MAX_ATTEMPTS = 6
 def work(home: Home) -> None:
     threading.Thread(target=_exit_when_told, args=(home,), daemon=True).start()
     log.write(home, "debug", "worker", "started")
+    embedding = _Embedding()
     idle_since = time.monotonic()
     while True:
         try:  # opened anew each time, which follows changed settings and holds no file open
             with Memory(cwd=home.folder, home=home.folder, db=home.database) as memory:
                 home = memory.home
-                busy = _run_job(memory)
+                busy = _run_job(memory) or embedding.step(memory)
         except Exception as error:
             log_failure(home, "worker", error)
             busy = False
@@ -35,6 +36,27 @@ def work(home: Home) -> None:
             return
         else:
             time.sleep(_POLL)
+
+
+class _Embedding:
+    """Embeds batch by batch, and leaves a provider that is down alone for longer each time."""
+
+    def __init__(self) -> None:
+        self._pause = 2.0
+        self._not_before = 0.0
+
+    def step(self, memory: Memory) -> bool:
+        if time.monotonic() < self._not_before:
+            return False
+        try:
+            done = memory.embed_waiting()
+        except ProviderError as error:
+            log.write(memory.home, "warn", "worker", f"embedding: {error}")
+            self._pause = min(self._pause * 4, 600)
+            self._not_before = time.monotonic() + max(self._pause, error.wait)
+            return False
+        self._pause = 2.0
+        return done > 0
 
 
 def _exit_when_told(home: Home) -> None:

@@ -13,9 +13,10 @@ from cavemem.plugin import (
     ListItem,
     Remove,
     Target,
+    Transcript,
     hookimpl,
 )
-from cavemem_claude_code import checks, places
+from cavemem_claude_code import checks, places, transcripts
 
 EVENTS = (
     "SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop",
@@ -74,3 +75,8 @@ def cavemem_register_hooks(target: Target) -> Iterator[Change]:
 @hookimpl
 def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
     return checks.findings(target, configs)
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    return transcripts.find(places.folder(target))

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from support import stores
 from support.sandbox import Sandbox
 
 _RANDOM = random.Random(7)
@@ -42,3 +43,9 @@ def fill(box, count):
             print(json.dumps({"type": "observation", **row, "content": text(30)}), file=out)
     box.cli("import", file, timeout=3600)
     file.unlink()
+
+
+def embed(box):
+    with stores.memory_of(box) as memory:
+        if why := memory.reindex()["embedding"]["why"]:
+            raise SystemExit(why)

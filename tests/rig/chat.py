@@ -17,6 +17,7 @@ def play(script, call, launch):
         ]
         if not tools:  # a side request, such as a title
             return _reply(request, {"content": "Scripted session"})
+        seen.last_request = json.dumps(request)
         if not seen.first_request:
             seen.tools, seen.first_request = tools, json.dumps(request["messages"])
         elif results := [message for message in request["messages"] if message["role"] == "tool"]:

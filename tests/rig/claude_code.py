@@ -71,6 +71,7 @@ class _Model:
         return _stream(body, self._next({tool["name"] for tool in body["tools"]}))
 
     def _record(self, body: Json) -> None:
+        self.run.last_request = json.dumps(body)
         if not self.run.first_request:
             seen = {key: body.get(key) for key in ("system", "messages")}
             self.run.first_request = json.dumps(seen, ensure_ascii=False)

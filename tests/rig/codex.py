@@ -87,6 +87,7 @@ class _Model:
         metadata = json.loads(body["client_metadata"]["x-codex-turn-metadata"])
         if metadata["request_kind"] != "turn":  # a side request, such as compaction
             return _stream(_message("ok"))
+        self.run.last_request = json.dumps(body)
         if not self.run.first_request:
             messages = [item for item in body["input"] if item["type"] != "additional_tools"]
             seen = {"instructions": body.get("instructions"), "input": messages}

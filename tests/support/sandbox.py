@@ -16,6 +16,11 @@ REPOSITORY = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 IDE_BIN = REPOSITORY / ".tools" / "node_modules" / ".bin"
 NODE = shutil.which("node", path=f"{REPOSITORY}/.tools/node/bin:{os.environ['PATH']}") or "node"
+DOWNLOAD_ENV = {"HF_HOME": str(Path.home() / ".cache" / "huggingface")} | {
+    name: value
+    for name, value in os.environ.items()
+    if name.upper().startswith(("HF_", "SSL_", "HTTPS_PROXY"))
+}
 PAYLOADS = REPOSITORY / "tests" / "payloads"
 
 
@@ -63,6 +68,10 @@ class Sandbox:
 
     def with_env(self, **variables):
         return replace(self, extra_env=self.extra_env | variables)
+
+    def with_models(self):
+        """With this machine's model cache, and what a download needs."""
+        return self.with_env(**DOWNLOAD_ENV)
 
     def with_ides(self):
         node = Path(NODE).parent

@@ -1,4 +1,3 @@
-import contextlib
 import os
 import shutil
 import signal
@@ -7,16 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support.sandbox import eventually
-
-
-def workers(box):
-    """The process ids of this sandbox's workers."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        with contextlib.suppress(OSError):
-            if f"cavemem.worker\0{box.data}\0".encode() in path.read_bytes():
-                found.append(int(path.parent.name))
-    return found
+from support.workers import workers
 
 
 def test_start_stop_and_restart(box):

@@ -1,0 +1,48 @@
+"""`cavemem compress`."""
+
+import sys
+from typing import BinaryIO
+
+import click
+
+from cavemem.base.errors import CavememError
+from cavemem.base.home import Home
+from cavemem.cli.output import json_option, say, say_json
+from cavemem.context import compression, terse
+from cavemem.context.tokens import estimate
+
+_CODE = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".c", ".h", ".cpp", ".java", ".rb", ".sh", ".sql",
+         ".json", ".yaml", ".yml", ".toml", ".html", ".css", ".csv")  # fmt: skip
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--intensity", type=click.Choice(terse.LEVELS), help="By default, the setting's.")
+@click.option("--query", metavar="TEXT", help="Keep only the lines that answer this, and errors.")
+@json_option
+def compress(file: BinaryIO, intensity: str | None, query: str | None, as_json: bool) -> None:
+    """Print FILE as a model would get it. The saving goes to stderr."""
+    data = file.read()
+    text = (
+        data.decode("utf-16")
+        if data.startswith(b"\xff\xfe")
+        else data.decode("utf-8", "surrogateescape")
+    )
+    if "\0" in text:
+        raise CavememError(f"{file.name} is not text.")
+    level = intensity or Home().settings["compression.intensity"]
+    if query or (file.name.endswith(".log") and compression.is_log(text)):
+        short = compression.shrink(text, query or "", level) + "\n"
+    else:
+        short = text if file.name.endswith(_CODE) else terse.prose(text, level)
+    before, after = estimate(text), estimate(short)
+    if as_json:
+        say_json({"text": short, "tokens_before": before, "tokens_after": after})
+    elif sys.stdout.isatty():
+        say(short.removesuffix("\n"))
+    else:
+        sys.stdout.buffer.write(short.encode("utf-8", "surrogateescape"))
+    click.echo(
+        f"About {before:,} tokens to {after:,}: {1 - after / before if before else 0:.0%} saved.",
+        err=True,
+    )

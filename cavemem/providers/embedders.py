@@ -1,0 +1,57 @@
+"""The built-in embedding providers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from cavemem.plugin.providers import Embedder, Provider, ProviderConfig, ProviderError
+from cavemem.plugin.specs import hookimpl
+from cavemem.providers import http
+from cavemem.providers.onnx import Onnx
+
+LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    model: str
+    key: str = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.model} at {self.url.rpartition('@')[2]}"
+
+    def fetch(self) -> None:
+        """The service has the model."""
+
+    def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
+        match http.post(self.url, self.key, {"model": self.model, "input": list(texts)}, timeout):
+            case {"embeddings": list(found)}:
+                return found
+            case {"data": list(items)}:  # OpenAI does not promise their order
+                return [item["embedding"] for item in sorted(items, key=lambda item: item["index"])]
+        raise ProviderError("The reply held no embeddings.", "skip")
+
+
+def _remote_model(config: ProviderConfig, default: str) -> str:
+    """The npm package's settings name its local model, whatever the provider."""
+    return default if config.model in ("", LOCAL_MODEL) else config.model
+
+
+def _openai(config: ProviderConfig) -> Remote:
+    if not (config.key or config.endpoint):
+        raise ProviderError("There is no API key. Set OPENAI_API_KEY, or embedding.apiKey.", "stop")
+    url = http.address(config.endpoint or "https://api.openai.com/v1", "/embeddings", bare="/v1")
+    return Remote(url, _remote_model(config, "text-embedding-3-small"), config.key)
+
+
+def _ollama(config: ProviderConfig) -> Remote:
+    url = http.address(config.endpoint or "http://localhost:11434", "/api/embed")
+    return Remote(url, _remote_model(config, "nomic-embed-text"), config.key)
+
+
+@hookimpl
+def cavemem_embedders() -> Iterator[Provider[Embedder]]:
+    yield Provider("local", lambda config: Onnx(config.model or LOCAL_MODEL))
+    yield Provider("openai", _openai, ("OPENAI_API_KEY",))
+    yield Provider("ollama", _ollama)

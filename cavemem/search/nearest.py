@@ -1,0 +1,103 @@
+"""Comparing vectors. This needs numpy, of the `semantic` extra."""
+
+import threading
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cavemem.store import records, vectors
+from cavemem.store.database import Database
+from cavemem.store.vectors import BLOCK, Vector
+
+_RESCORED = 600  # nearest by sign bits, whose exact similarity is then worked out
+_CHUNK = 64 * BLOCK  # compared at a time, to stay in the processor's cache
+
+
+def unit(values: Sequence[float]) -> NDArray[np.float32]:
+    array = np.asarray(values, dtype=np.float32)
+    return array / np.float32(np.linalg.norm(array) or 1)
+
+
+def pack(project: int, values: Sequence[float]) -> Vector:
+    array = unit(values)
+    scaled = np.round(array * (127 / (np.abs(array).max() or 1))).astype(np.int8)
+    return Vector(project, scaled.tobytes(), _signs(array).tobytes())
+
+
+def _signs(array: NDArray[np.float32]) -> NDArray[np.uint64]:
+    return np.packbits(np.pad(array > 0, (0, -len(array) % 64))).view(np.uint64)
+
+
+class _Signs:
+    """A store's sign bits in memory: a row per 64 dimensions, a column per record id."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.identity = ""
+        self.version = 0
+        self.owners: NDArray[np.int32] = np.zeros(0, np.int32)
+        self.bits: NDArray[np.uint64] = np.zeros((0, 0), np.uint64)
+
+    def refresh(self, db: Database, identity: str, words: int) -> None:
+        if identity != self.identity:
+            self.identity, self.version = identity, 0
+            self.owners, self.bits = np.zeros(0, np.int32), np.zeros((words, 0), np.uint64)
+        blocks = db.execute("SELECT ifnull(max(block) + 1, 0) FROM vector_blocks").fetchone()[0]
+        if (more := blocks * BLOCK - len(self.owners)) > 0:
+            self.owners, self.bits = (
+                np.pad(self.owners, (0, more)),
+                np.pad(self.bits, ((0, 0), (0, more))),
+            )
+        changed = "SELECT * FROM vector_blocks WHERE version > ? AND block < ? ORDER BY version"
+        for self.version, block, owners, signs in db.execute(changed, (self.version, blocks)):  # noqa: B020
+            columns = slice(block * BLOCK, (block + 1) * BLOCK)
+            self.owners[columns] = np.frombuffer(owners, "<i4")
+            self.bits[:, columns] = np.frombuffer(signs, np.uint64).reshape(BLOCK, words).T
+
+    def closest(self, wanted: NDArray[np.uint64], project: int | None) -> list[int]:
+        far = 64 * len(wanted) + 1
+        distance = np.empty(len(self.owners), np.uint16)
+        for start in range(0, len(distance), _CHUNK):
+            part = slice(start, start + _CHUNK)
+            owners = self.owners[part]
+            sums = np.bitwise_count(self.bits[:, part] ^ wanted[:, None]).sum(0, dtype=np.uint16)
+            ours = owners > 0 if project is None else (owners == 1) | (owners == project + 1)
+            distance[part] = np.where(ours, sums, far)
+        within = np.bincount(distance, minlength=far + 1)[:far].cumsum()
+        near = np.flatnonzero(distance <= min(int(np.searchsorted(within, _RESCORED)), far - 1))[
+            ::-1
+        ]
+        found: list[int] = near[np.argsort(distance[near], kind="stable")[:_RESCORED]].tolist()
+        return found
+
+
+_loaded: dict[str, _Signs] = {}
+
+
+class Query:
+    """A query's vector, against one store. It is a `ranking.Meaning`."""
+
+    def __init__(self, db: Database, path: str, values: Sequence[float]) -> None:
+        self._db = db
+        self._vector = unit(values)
+        self._signs = _loaded.setdefault(path, _Signs())
+        self._background = float(vectors.note(db, "background") or 0)
+
+    def candidates(self, project: int | None) -> list[int]:
+        wanted = _signs(self._vector)
+        with self._signs.lock:
+            self._signs.refresh(self._db, vectors.note(self._db, "generation"), len(wanted))
+            return self._signs.closest(wanted, project)
+
+    def similarity(self, ids: Iterable[int]) -> dict[int, float]:
+        query = "SELECT id, vector FROM vectors WHERE id IN (SELECT value FROM json_each(?))"
+        rows = self._db.execute(query, (records.pack(list(ids)),)).fetchall()
+        if not rows:
+            return {}
+        matrix = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(len(rows), -1)
+        floats = matrix.astype(np.float32)
+        cosines = (floats * self._vector).sum(1) / np.maximum(np.linalg.norm(floats, axis=1), 1)
+        # Some models find all texts alike; on this scale, unrelated ones score near zero in any.
+        scaled = (cosines - self._background) / (1 - self._background)
+        return dict(zip((row[0] for row in rows), scaled.tolist(), strict=True))
