@@ -3,3 +3,7 @@
 
 class CavememError(Exception):
     """A failure whose message names the cause and the remedy."""
+
+
+class NotFound(CavememError):
+    """No record, session or project has the given id or name."""

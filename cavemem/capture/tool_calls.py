@@ -67,11 +67,13 @@ def describe(call: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, 
 
     if call.outcome == "failed":
         head += "\n[failed" + (f", exit {call.exit_code}]" if call.exit_code else "]")
+    elif call.outcome == "declined":
+        head += "\n[declined by the user]"
     output = gate.text(frame.strip(without_colour(output)))
     output = head_and_tail(gate.exclusions.filter_output(output, cwd), MAX_OUTPUT)
     if not output.strip():
         return head, fields
-    if call.action == "shell" and call.outcome != "ok":
+    if call.action == "shell" and call.outcome in ("failed", "unknown"):
         from cavemem.capture.error_signature import signature  # its patterns are slow to compile
 
         if found := signature(output, worktree, certain=call.outcome == "failed"):

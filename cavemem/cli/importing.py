@@ -1,16 +1,18 @@
 """`cavemem import`."""
 
+import shlex
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from cavemem.base.errors import CavememError
-from cavemem.base.text import counted
+from cavemem.base.text import counted, printable
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.memories import open_memory
 from cavemem.cli.output import json_option, progress, say, say_json, warn
-from cavemem.importers import history, jsonl
+from cavemem.importers import history, jsonl, peers
 from cavemem.importers.sink import Report, Sink
 from cavemem.plugin.host import PluginError
 from cavemem.plugin.transcripts import Transcript
@@ -26,10 +28,13 @@ from cavemem.plugin.transcripts import Transcript
 @ide_option
 @json_option
 def import_(file: Path | None, past: bool, ides: tuple[str, ...], as_json: bool) -> None:
-    """Read an export, or past sessions. Importing twice adds nothing."""
-    if bool(file) == past or (ides and not past):
+    """Read an export, another memory tool's database, or past sessions. Twice adds nothing.
+
+    With no argument, offer the databases that are found in their usual places.
+    """
+    if (file and past) or (ides and not past):
         raise click.UsageError("Give a FILE, or --history with any --ide.")
-    report = _from_file(file) if file else _from_history(ides)
+    report = _from_history(ides) if past else _from_files([file] if file else _offered())
     if as_json:
         say_json(asdict(report))
     else:
@@ -39,17 +44,37 @@ def import_(file: Path | None, past: bool, ides: tuple[str, ...], as_json: bool)
         )
 
 
-def _from_file(file: Path) -> Report:
-    with Sink(open_memory()) as sink:
-        jsonl.read(file, sink)
-    report = sink.report
-    for problem in report.problems:
-        warn(f"{file}, {problem}.", "Skipped")
-    if report.skipped and not (report.added or report.known):
+def _offered() -> list[Path]:
+    found = list(peers.usual_places(open_memory().place.root))
+    if not found:
+        warn("No other memory tool's database was found. For past sessions, add --history.", "Note")
+    if sys.stdin.isatty():
+        return [
+            path for path in found if click.confirm(printable(f"Import {path}?"), True, err=True)
+        ]
+    for path in found:
+        warn(f"cavemem import {shlex.quote(str(path))}", "Found a database. To import it")
+    return []
+
+
+def _from_files(files: list[Path]) -> Report:
+    total = Report()
+    for file in files:
+        memory = open_memory()
+        if file.resolve() == Path(memory.home.database).resolve():
+            raise CavememError(f"{file} is the store itself.")
+        with Sink(memory, total) as sink:
+            if peers.is_database(file):
+                peers.read(file, sink, memory.cwd)
+            else:
+                jsonl.read(file, sink)
+        while total.problems:
+            warn(f"{file}, {total.problems.pop(0)}.", "Skipped")
+    if total.skipped and not (total.added or total.known):
         raise CavememError(
-            f"No record in {file} could be read. It must have one JSON object a line."
+            f"No record in {files[-1]} could be read. An export has one JSON object a line."
         )
-    return report
+    return total
 
 
 def _from_history(ides: tuple[str, ...]) -> Report:

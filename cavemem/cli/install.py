@@ -9,6 +9,7 @@ import click
 
 from cavemem.base.errors import CavememError
 from cavemem.base.extras import why_no_vectors
+from cavemem.base.text import counted
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.output import json_option, say, say_json, warn
 from cavemem.install import programs, writing
@@ -64,6 +65,7 @@ def install(
             *plan.notes,
             *([f"{approval}. `--trust` gives that approval."] if approval else []),
         ]
+        notes += _history(installer, adapter) if plan.edits else []
         warnings = [f"{found}, so {adapter.ide.name} cannot read it." for found in plan.unreadable]
         warnings += [] if dry_run else _switched_off(adapter, target)
         return _outcome(plan, dry_run, "installed", "already installed") | {
@@ -136,6 +138,15 @@ def _each(
             if not (as_json or "error" in outcome):
                 _print(adapter, outcome)
     return outcomes
+
+
+def _history(installer: Installer, adapter: Adapter) -> list[str]:
+    try:
+        sizes = [transcript.size for transcript in installer.transcripts(adapter)]
+    except CavememError:
+        return []
+    found = f"{counted(len(sizes), 'past transcript')} ({sum(sizes) / 1e6:.1f} MB)"
+    return [f"Found {found}; `cavemem import --history` reads them in."] if sizes else []
 
 
 def _announce_model(installer: Installer) -> None:

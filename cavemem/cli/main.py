@@ -19,6 +19,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "status": "status:status",
     "demo": "demo:demo",
+    "viewer": "viewer:viewer",
     "search": "search:search",
     "remember": "verbs:remember",
     "recall": "verbs:recall",

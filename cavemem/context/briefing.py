@@ -49,6 +49,8 @@ def build(
     lead = "Times are UTC. cavemem's get_observations opens an #id; its search finds more."
     if reader.session:
         lead += f" This session's id: {one_line(reader.session, 80)}"
+    # Its lines are cut short already; losing their articles too would save 2% and read badly.
+    level = level and ("full" if level == "ultra" else "lite")
     body, cited = fit(blocks, tokens - estimate(frame.wrap(lead + "\n\n")), level)
     return Context(frame.wrap(f"{lead}\n\n{body}"), tuple(cited)) if body else Context()
 

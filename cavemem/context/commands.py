@@ -10,6 +10,7 @@ _LOOKING = frozenset(
     """ls cat head tail grep rg find fd which pwd wc echo printf sed awk tree stat file diff nl cd
     sleep test ps type""".split()  # noqa: SIM905
 )
+_VERBOSITY = ("-q", "-v", "-vv", "--verbose", "--quiet", "--no-header")
 _LOOKING_GIT = ("git status", "git diff", "git log", "git show", "git branch", "git grep")
 
 
@@ -21,6 +22,14 @@ def command(record: Record) -> str:
     for pager in (" | tail", " | head"):
         text = text.partition(pager)[0]
     return text.removesuffix(" 2>&1")
+
+
+def gist(record: Record) -> str:
+    """The command without flags that change only how much it prints."""
+    words = command(record).split(" ")
+    return " ".join(
+        word for word in words if word not in _VERBOSITY and not word.startswith("--tb")
+    )
 
 
 def output(record: Record) -> str:

@@ -31,10 +31,12 @@ def for_error(db: Database, signature: str, filed: Filed, tokens: int) -> Contex
 
 def _steps_to_pass(db: Database, failure: Record) -> tuple[list[Record], Record] | None:
     """What was done between the failure and the same command's next success."""
-    line = commands.command(failure)
+    line = commands.gist(failure)
     steps: list[Record] = []
     for call in records.following(db, failure, "tool_call", _HORIZON):
-        ran = commands.command(call)
+        if call.fields.get("outcome") == "declined":
+            continue
+        ran = commands.gist(call)
         same = ran == line or (f" {line} " in f" {ran} " and not commands.only_looks(ran))
         if same and not failed(call) and "error" not in call.fields:
             steps += [call] if ran != line else []  # it passed with a prefix or a flag added

@@ -21,14 +21,18 @@ def _conversation(story: Story) -> Iterator[Line]:
         said = summary.parse(record.text)
         # What someone chose to say at the end outranks an IDE's account of the middle.
         rank = 0.2 if record.fields.get("by") == "author" else 3
-        text = " ".join(prose.sentences(said.get("summary") or said.get("learned", "")))
+        text = " ".join(
+            prose.sentences(
+                said.get("summary") or f"{said.get('learned', '')} {said.get('completed', '')}"
+            )
+        )
         yield Line("Summary: ", text, record.id, ((rank, 200), (rank + 4, 500)))
         if rank < 3:
             for label, part in (("In progress: ", "work_in_progress"), ("Next: ", "next_steps")):
                 yield Line(label, said.get(part, ""), record.id, ((1, 160), (4, 360)))
     for age, turn in zip(range(len(turns) - 1, -1, -1), turns, strict=True):
         current = age == 0 or turn in answered[-1:]
-        goal = turn is turns[0] and not story.opening
+        goal = not story.opening and turn is next((one for one in turns if one.prompt), None)
         if turn.prompt:
             rank = 0 if current else 2 if goal else 5 + age
             label = "Asked: " if turn.answer or age else "Asked, no answer recorded: "

@@ -11,6 +11,7 @@ _ERROR_CUES = (
     "error", "exception", "fatal", "panic", "fail", "cannot", "can't", "not found", "no such",
     "denied", "refused", "undefined", "timed out", "assert", "unable to", "错误",
 )  # fmt: skip
+_OPENERS = ("perfect", "excellent", "great", "done", "sure", "summary", "all done")
 _BULLETS = "-*•+>"
 
 
@@ -23,7 +24,10 @@ def sentences(text: str) -> list[str]:
             fenced = not fenced
         elif not fenced and line.strip("-|=:*_ "):
             heading = line.startswith("#") or (line.startswith("**") and line.endswith("**"))
-            line = line.replace("**", "").lstrip("#").strip()
+            line = line.replace("**", "").replace("✅ ", "").lstrip("#").strip()
+            line = (
+                re.sub(r"\[([^][]{1,200})\]\([^()]{1,300}\)", r"\1", line) if "](" in line else line
+            )
             marker, _, rest = line.partition(" ")
             if rest and (marker in _BULLETS or marker.rstrip(".)").isdigit()):
                 found.append("- " + rest)
@@ -31,7 +35,13 @@ def sentences(text: str) -> list[str]:
                 found.append(line.rstrip(":") + ":")
             else:
                 found += re.split(r"(?<=[.!?]) +(?=[A-Z`])", line)
-    return found
+    telling = [sentence for sentence in found if not _says_nothing(sentence.lower())]
+    return telling or found
+
+
+def _says_nothing(sentence: str) -> bool:
+    announces = sentence.startswith(("here's ", "here is ", "let me ")) and sentence.endswith(":")
+    return announces or sentence.rstrip("!.:") in _OPENERS
 
 
 def done_and_next(answer: str) -> tuple[str, str]:

@@ -41,7 +41,7 @@ class Story(NamedTuple):
         """The latest first, and those that do something before those that only look."""
         runs: dict[str, Run] = {}
         for call in self.calls:
-            if line := commands.command(call):
+            if line := commands.gist(call):
                 before = runs.pop(line, None)
                 failure = before and (
                     before.last if failed(before.last) else before.earlier_failure
@@ -65,6 +65,7 @@ def read(db: Database, session: Session, depth: int) -> Story:
     prompts = records.latest(db, session.key, "prompt", 6)
     answers = [a for a in records.latest(db, session.key, "answer", 24) if "agent" not in a.fields]
     calls = records.latest(db, session.key, "tool_call", depth)
+    calls = [call for call in calls if call.fields.get("outcome") != "declined"]
     turns: list[Turn] = []
     for record in sorted(prompts + answers, key=lambda record: (record.ts, record.id)):
         if record.kind == "prompt":

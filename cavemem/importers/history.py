@@ -77,7 +77,9 @@ class _Importer:
         if sink is None or (draft := drafts.draft(event, visit, sink.gate)) is None:
             return
         content = erasure.content_key(visit.session, draft)
-        if erasure.was_forgotten(sink.db, content) or _is_in_a_fork(sink, event, visit, draft):
+        if erasure.was_forgotten(sink.db, visit.session, draft) or _is_in_a_fork(
+            sink, event, visit, draft
+        ):
             self.report.known += 1
             return
         project, session, held = self._session(sink, visit)

@@ -37,6 +37,7 @@ class Sink:
         self.gate = memory.gate
         self.report = report or Report()
         self.locate = cache(locate)
+        self.project_named = cache(self._project_named)
         self._began = 0.0
 
     def __enter__(self) -> Self:
@@ -56,7 +57,7 @@ class Sink:
         # Today's branch says nothing of a past session's.
         return projects.ensure(self.db, place), place._replace(branch="")
 
-    def project_named(self, name: str) -> int:
+    def _project_named(self, name: str) -> int:
         name = well_formed(name)
         matches = projects.named(self.db, name)
         return matches[0].id if matches else projects.create(self.db, name)

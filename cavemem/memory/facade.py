@@ -3,6 +3,7 @@
 import os
 
 from cavemem.base import clock, worker_lock
+from cavemem.memory.browsing import Browsing
 from cavemem.memory.forgetting import Forgetting
 from cavemem.memory.keeping import Keeping
 from cavemem.memory.reading import Reading
@@ -11,7 +12,7 @@ from cavemem.memory.views import Json
 from cavemem.store import jobs, projects, records, sessions, spool
 
 
-class Memory(Reading, Summarizing, Forgetting, Keeping):
+class Memory(Reading, Browsing, Summarizing, Forgetting, Keeping):
     """One project's memory, with the global records. Close it, or use it in a `with` block."""
 
     def overview(self) -> Json:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
-from cavemem.base.errors import CavememError
+from cavemem.base.errors import CavememError, NotFound
 from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
@@ -19,7 +19,7 @@ _LOCK_WAIT_MS = 15_000
 _DRAIN_WAIT_MS = 300
 
 
-class UnknownProject(CavememError):
+class UnknownProject(NotFound):
     """No project has the given name."""
 
 
@@ -132,4 +132,4 @@ class Located:
     def record(self, reference: int | str) -> Record:
         if found := records.find(self.db, well_formed(str(reference))):
             return found
-        raise CavememError(f"There is no record {str(reference)[:60]!r}. Search gives valid ids.")
+        raise NotFound(f"There is no record {str(reference)[:60]!r}. Search gives valid ids.")

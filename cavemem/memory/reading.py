@@ -106,11 +106,6 @@ class Reading(Embedding):
             views.whole(r) for r in knowledge.standing(self.db, self.project_id(), chosen, limit)
         ]
 
-    def counts(self) -> dict[str, int]:
-        """The project's records, by kind."""
-        query = "SELECT kind, count(*) FROM records WHERE project IN (0, ?) GROUP BY kind"
-        return dict(self.db.execute(query, (self.project_id(),)))
-
     def timeline(
         self, session_id: str, around_id: int | str | None = None, limit: int | None = None
     ) -> list[Json]:

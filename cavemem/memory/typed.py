@@ -6,6 +6,10 @@ from typing import Any, NamedTuple
 from cavemem.base.errors import CavememError
 
 
+class Incomplete(CavememError, ValueError):
+    """A typed record lacks the field that says it."""
+
+
 class Shape(NamedTuple):
     topic: tuple[str, ...]  # the fields that name it; a newer record of that name supersedes it
     body: str  # the field that says it
@@ -30,7 +34,7 @@ def typed_text(kind: str, given: Mapping[str, Any]) -> tuple[str, str | None]:
     name = "/".join(given[field] for field in shape.topic if given.get(field))
     named = bool(shape.topic and given.get(shape.topic[-1]))
     if not (given.get(shape.body) or (named and shape.body == "description")):
-        raise CavememError(
+        raise Incomplete(
             f"A {kind} needs {shape.body!r}. Its fields: {', '.join(fields_of(kind))}."
         )
     lines = [": ".join(filter(None, [name, given.get(shape.body)]))]

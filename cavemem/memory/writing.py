@@ -137,7 +137,7 @@ class Writing(Located):
             known = self.project_id()
         except UnknownProject:
             return projects.create(self.db, self.asked)
-        return known or projects.ensure(self.db, self.place)
+        return known if known and not self._asked_by_path else projects.ensure(self.db, self.place)
 
     def calling_session(self, project: int) -> Session | None:
         """Better none than a wrong one, when several agents share a worktree."""

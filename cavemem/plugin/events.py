@@ -19,7 +19,7 @@ Payload = Mapping[str, Any]
 Kind = Literal[
     "start", "prompt", "tool", "answer", "checkpoint", "compact", "summary", "end", "alive"
 ]
-Outcome = Literal["ok", "failed", "unknown"]
+Outcome = Literal["ok", "failed", "declined", "unknown"]
 Action = Literal["shell", "read", "search", "write", "edit", "plan", "other"]
 
 

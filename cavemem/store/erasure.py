@@ -17,14 +17,16 @@ def forget(db: Database, record: Record) -> None:
     """Delete it, and keep only digests, by which an import knows not to bring it back."""
     records.delete(db, record)
     keys = [digest(record.uuid), record.event_key]
-    keys += [content_key(record.session, record)] if record.kind in CAPTURED else []
+    if record.kind in CAPTURED:  # a fork's transcript repeats it at its time, in another session
+        keys += [content_key(record.session, record), content_key(str(record.ts), record)]
     db.executemany(
         "INSERT OR IGNORE INTO forgotten VALUES (?)", [(k,) for k in keys if k is not None]
     )
 
 
-def was_forgotten(db: Database, key: int) -> bool:
-    return db.execute("SELECT 1 FROM forgotten WHERE key = ?", (key,)).fetchone() is not None
+def was_forgotten(db: Database, session: str, draft: Draft) -> bool:
+    keys = content_key(session, draft), content_key(str(draft.ts), draft)
+    return db.execute("SELECT 1 FROM forgotten WHERE key IN (?, ?)", keys).fetchone() is not None
 
 
 def wipe(db: Database) -> bool:

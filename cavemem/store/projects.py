@@ -20,8 +20,11 @@ def find(db: Database, place: Place) -> int | None:
     by_path = _alias(db, "path", place.root)
     if by_path and not _replaced(db, place, *by_path):
         return by_path[0]
-    by_remote = _alias(db, "remote", place.remote)
-    return by_remote[0] if by_remote else None
+    if by_remote := _alias(db, "remote", place.remote):
+        return by_remote[0]
+    # One known only by name, as from an import, goes to the first folder of that name.
+    homeless = "SELECT id FROM projects WHERE name = ? AND id NOT IN (SELECT project FROM aliases)"
+    return next((row[0] for row in db.execute(homeless, (place.name,)).fetchall()), None)
 
 
 def ensure(db: Database, place: Place) -> int:

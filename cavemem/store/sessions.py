@@ -50,12 +50,12 @@ def recent(db: Database, project: int | None, limit: int, offset: int = 0) -> li
 
 
 def with_work(
-    db: Database, project: int, but: str, limit: int, worktree: str | None = None
+    db: Database, project: int, but: str, limit: int, worktree: str | None = None, offset: int = 0
 ) -> list[Session]:
     """Sessions that hold records, by their latest."""
     clause = """WHERE project = ?1 AND worked_at IS NOT NULL AND id != ?2
-                AND (?3 IS NULL OR worktree = ?3) ORDER BY worked_at DESC, key DESC LIMIT ?4"""
-    return select(db, clause, (project, but, worktree, limit))
+                AND (?3 IS NULL OR worktree = ?3) ORDER BY worked_at DESC, key DESC LIMIT ?4 OFFSET ?5"""
+    return select(db, clause, (project, but, worktree, limit, offset))
 
 
 def resumed(db: Database, project: int, session: str, before: int) -> list[Session]:

@@ -77,11 +77,10 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
 
 def typed(prompt: str) -> str:
     """The prompt without the blocks that the IDE wrote."""
-    if "<" not in prompt:
+    if "</" not in prompt:
         return prompt
-    return re.sub(
-        rf"(?sm)^\s{{0,9}}<({_MACHINE_TAGS})(?: [^<>\n]*)?>.*?(?:</\1>|\Z)", "", prompt
-    ).strip()
+    block = rf"<({_MACHINE_TAGS})(?: [^<>\n]{{0,200}})?>.*?(?:</\1>|\Z)\s*"
+    return re.sub(rf"(?sm)^[ \t]{{0,40}}(?:{block})++", "", prompt).strip()
 
 
 def summary(text: str) -> str:
@@ -98,6 +97,10 @@ def tool_call(name: str, arguments: Any, result: Any, failed: bool) -> ToolCall 
             result.get("interrupted") or result.get("backgroundTaskId")
         )
         return ToolCall(name, action, arguments, output, "unknown" if cut_short else "ok")
+    if output.startswith("The user doesn't want to"):
+        return ToolCall(
+            name, action, arguments, output.partition("the user said:")[2].strip(), "declined"
+        )
     if code := re.match(r"(?:Error: )?Exit code (\d{1,9})\n?", output):
         return ToolCall(name, action, arguments, output[code.end() :], "failed", int(code[1]))
     return ToolCall(name, action, arguments, output, "failed")

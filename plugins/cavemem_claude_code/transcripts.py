@@ -34,7 +34,7 @@ class _Reader:
         self._answer: Event | None = None  # the turn's last text so far
         self._calls: dict[str, Payload] = {}  # that await their results
         self._typed_command = ""  # with `!`
-        self._skipping = False
+        self._primer = True  # a subagent that was asked nothing, or only "Warmup", fills a cache
 
     def take(self, entry: Payload) -> Iterator[Event | None]:
         content = inner(entry, "message").get("content")
@@ -66,7 +66,7 @@ class _Reader:
             yield from self._user(entry, base, texts)
 
     def end_turn(self) -> Iterator[Event]:
-        if self._answer and not self._skipping:
+        if self._answer and not (self._answer.agent and self._primer):
             yield self._answer
         self._answer = None
 
@@ -99,7 +99,7 @@ class _Reader:
             return
         yield from self.end_turn()
         self._turn = string(entry, "promptId")
-        self._skipping = bool(base.agent) and whole == "Warmup"  # a cache primer, not work
+        self._primer = whole == "Warmup"
         id_ = self._turn or string(entry, "uuid")
         if whole.startswith("<bash-input>"):
             self._typed_command = _inside(whole, "bash-input")

@@ -14,9 +14,10 @@ from cavemem.plugin import (
     Move,
     Remove,
     Target,
+    Transcript,
     hookimpl,
 )
-from cavemem_codex import checks, places, trust
+from cavemem_codex import checks, places, transcripts, trust
 
 # Each with its timeout in seconds. These are hashed too: changing one voids users' trust.
 EVENTS = {
@@ -77,3 +78,8 @@ def cavemem_after_uninstall(
 @hookimpl
 def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
     return checks.findings(target, configs)
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    return transcripts.find(places.folder(target))

@@ -14,8 +14,10 @@ from cavemem.plugin import (
     Json,
     ListItem,
     Target,
+    Transcript,
     hookimpl,
 )
+from cavemem_cursor import transcripts
 
 EVENTS = (
     "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure",
@@ -86,3 +88,8 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
             if "://" in configs.get(file, "hooks", event, n, "command", default=""):
                 detail = f"a URL in a {event} command makes Cursor's CLI ignore all of {file.path}"
                 yield Finding("hooks-valid", "fail", detail, "Move that command into a script.")
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    return transcripts.find(folder(target))

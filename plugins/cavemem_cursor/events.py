@@ -24,6 +24,7 @@ CONTEXT = ContextRules(
 
 _ACTIONS: dict[str, Action] = {
     "Shell": "shell", "Read": "read", "Grep": "search", "Write": "write", "Delete": "edit",
+    "StrReplace": "edit",
 }  # fmt: skip
 # Cursor names an MCP tool without its server. `search` is too common a name: its result tells.
 _OUR_TOOLS = (
@@ -46,9 +47,8 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "beforeSubmitPrompt":
             yield base._replace(kind="prompt", text=_mended(string(payload, "prompt")), id=turn)
         case "postToolUse" | "postToolUseFailure":
-            tool = string(payload, "tool_name")
-            if tool and tool.removeprefix("MCP:") not in _OUR_TOOLS:
-                call = _tool_call(tool, payload, failed=name == "postToolUseFailure")
+            if call := tool_call(string(payload, "tool_name"), inner(payload, "tool_input")):
+                call = _with_result(call, payload, failed=name == "postToolUseFailure")
                 yield base._replace(kind="tool", tool=call, id=string(payload, "tool_use_id"))
         case "afterAgentResponse":
             yield base._replace(kind="answer", text=_mended(string(payload, "text")), id=turn)
@@ -69,8 +69,13 @@ def encode(name: str, context: str) -> str:
     return json.dumps(reply | ({"additional_context": context} if context else {}))
 
 
-def _tool_call(tool: str, payload: Payload, failed: bool) -> ToolCall:
-    call = ToolCall(tool, _ACTIONS.get(tool, "other"), inner(payload, "tool_input"))
+def tool_call(name: str, arguments: Payload) -> ToolCall | None:
+    if not name or name.removeprefix("MCP:") in _OUR_TOOLS:
+        return None
+    return ToolCall(name, _ACTIONS.get(name, "other"), arguments)
+
+
+def _with_result(call: ToolCall, payload: Payload, failed: bool) -> ToolCall:
     if failed:
         return call._replace(output=string(payload, "error_message"), outcome="failed")
     result = inner(payload, "tool_output")

@@ -3,8 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cavemem.plugin import Change, Configs, Default, Entry, Finding, Ide, ListItem, Target, hookimpl
-from cavemem_gemini_cli import checks, places
+from cavemem.plugin import (
+    Change,
+    Configs,
+    Default,
+    Entry,
+    Finding,
+    Ide,
+    ListItem,
+    Target,
+    Transcript,
+    hookimpl,
+)
+from cavemem_gemini_cli import checks, places, transcripts
 
 EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd")
 
@@ -50,3 +61,8 @@ def cavemem_register_hooks(target: Target) -> Iterator[Change]:
 @hookimpl
 def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
     return checks.findings(target, configs)
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    return transcripts.find(places.folder(target))

@@ -17,8 +17,10 @@ from cavemem.plugin import (
     Json,
     OwnFile,
     Target,
+    Transcript,
     hookimpl,
 )
+from cavemem_opencode import transcripts
 from cavemem_opencode.events import NAMES
 
 SERVER = ("mcp", "cavemem")
@@ -114,3 +116,8 @@ def _switches(source: str, config: Any) -> Iterator[Finding]:
         if rules and matching and rules[matching[-1]] == off:
             detail = f'{key} in {source} has "{matching[-1]}": {json.dumps(off)}'
             yield Finding("tools-allowed", "fail", detail, "Remove that rule.")
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    return transcripts.find(target)

@@ -22,6 +22,10 @@ def cpu(box, argv, stdin=""):
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def peak_mib(box, line, stdin=""):
+    return int(box.run([sys.executable, "-S", "-c", _PEAK, line], 7200, stdin).stdout) / 1024
+
+
 def baseline(box):
     return cpu(box, [sys.executable, "-c", "pass"])
 
@@ -46,10 +50,8 @@ def hooks(box):
             cpu(box, ["/bin/sh", "-c", line], payload(box, event)) / baseline(box)
             for _ in range(RUNS)
         )
-        peak = box.run(
-            [sys.executable, "-S", "-c", _PEAK, f"{line} >/dev/null"], stdin=payload(box, event)
-        )
-        print(f"{event:17} {ratio:4.1f}x  peak {int(peak.stdout) / 1024:.1f} MiB")
+        peak = peak_mib(box, f"{line} >/dev/null", payload(box, event))
+        print(f"{event:17} {ratio:4.1f}x  peak {peak:.1f} MiB")
     if box.log() or not box.search("make test") or not box.session().start():
         sys.exit(f"the timed hooks did not do their work: {box.log()}")
 

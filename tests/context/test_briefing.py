@@ -18,7 +18,7 @@ def test_it_says_where_the_work_stands(box):
     assert lines[3].endswith(", claude-code, branch main")
     assert lines[4:-1] == [
         "Asked: Invoice totals are one cent off. Fix it. (#1)",
-        "Done: Summary: Totals were floats, so 2.675 rounded down. They use `Decimal` now. (#8)",
+        "Done: Totals were floats, so 2.675 rounded down. They use `Decimal` now. (#8)",
         "Changed: src/invoice.py (#4)",
         'Failed: `make migrate` printed "ERROR: cannot cast total" (#6)',
         'Failed, then passed: `pytest -q` printed "4 passed"; before: E AssertionError: 2.67 != 2.68 (#5)',

@@ -86,11 +86,13 @@ def test_long_output_shrinks_to_what_was_asked_and_its_errors(box):
 
 def test_the_settings_govern_hits_and_briefings(box):
     box.remember(WORDY.strip())
-    for compression, expected in [
-        ({}, "we moved parser to fix crash, and tests are green"),
-        ({"intensity": "lite"}, "we moved the parser to fix"),
-        ({"expandForModel": True}, "Basically, we moved the parser in order to"),
+    lite, whole = "we moved the parser to fix", "Basically, we moved the parser in order to"
+    for compression, in_hits, in_briefings in [
+        ({}, "we moved parser to fix crash, and tests are green", lite),
+        ({"intensity": "lite"}, lite, lite),
+        ({"intensity": "ultra"}, "and tests green", "we moved parser to fix crash"),
+        ({"expandForModel": True}, whole, whole),
     ]:
         box.configure(compression=compression)
-        assert expected in box.recall("parser crash")[0]["text"]
-        assert expected in box.session().start()
+        assert in_hits in box.recall("parser crash")[0]["text"]
+        assert in_briefings in box.session().start()

@@ -72,3 +72,33 @@ def test_a_prompt_brings_its_note_and_a_repeated_error_its_fix(box, ide):
     assert "quokka profile" in again.first_request
     assert "touch ready.flag" not in again.first_request
     assert "touch ready.flag" in again.last_request
+
+
+@pytest.mark.parametrize("ide", ["claude-code", "codex", "gemini-cli", "opencode"])
+def test_a_transcript_gives_what_the_hooks_gave_and_doubles_nothing(box, ide):
+    def work():
+        steps = [
+            Shell("echo one"),
+            Shell("echo one"),
+            WriteFile("notes.txt", "hi\n"),
+            Shell("ls missing"),
+        ]
+        DRIVERS[ide].run(box, "Do the chores.", [*steps, Say("The chores are done.")])
+        (box.project / "notes.txt").unlink()
+
+    def stored():
+        return [
+            (kind, text.strip())
+            for kind, text in box.sql("SELECT kind, text FROM records ORDER BY ts, id")
+        ]
+
+    box.session().prompt("Earlier work, so that something is injected.")
+    box.cli("install", "--ide", ide, "--trust")
+    work()
+    hooked = stored()
+    report = box.json("import", "--history", "--ide", ide)
+    assert (report["added"], report["known"], report["skipped"]) == (0, 6, 0)
+    box.cli("uninstall", "--ide", ide)
+    work()
+    box.cli("import", "--history")
+    assert stored() == hooked + hooked[1:]

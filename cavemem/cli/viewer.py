@@ -1,0 +1,31 @@
+"""`cavemem viewer`."""
+
+import contextlib
+import secrets
+import threading
+
+import click
+
+from cavemem.cli.memories import open_memory
+from cavemem.cli.output import say
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="By default workerPort; 0 picks a free one."
+)
+@click.option("--no-open", is_flag=True, help="Do not open a browser.")
+def viewer(port: int | None, no_open: bool) -> None:
+    """Look into memory in a browser, and correct it. Serves until interrupted."""
+    import webbrowser
+
+    from cavemem.web import app
+
+    listener = app.listen(open_memory().settings["workerPort"] if port is None else port)
+    token = secrets.token_urlsafe(24)
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
+    say(url)
+    if not no_open:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    with contextlib.suppress(KeyboardInterrupt):
+        app.serve(listener, token)

@@ -1,0 +1,116 @@
+"""The REST API, against its own OpenAPI document."""
+
+import socket
+from urllib.parse import urlsplit
+
+import httpx2
+import jsonschema
+import pytest
+from openapi_spec_validator import validate
+
+from support import fakes
+from support.viewer import invent_work, viewer
+
+
+@pytest.fixture
+def client(box):
+    with viewer(box) as url:
+        base, _, token = url.partition("/?token=")
+        with httpx2.Client(
+            base_url=base, headers={"Authorization": f"Bearer {token}"}, timeout=60, trust_env=False
+        ) as http:
+            yield http
+
+
+def test_every_route_answers_as_documented(box, client):
+    invent_work(box)
+    document = client.get("/api/openapi.json").json()
+    validate(document)
+    untried = {(method, path) for path, methods in document["paths"].items() for method in methods}
+
+    def call(method, path, id="", status=200, json=None, **params):
+        reply = client.request(method, path.format(id=id), params=params, json=json)
+        assert reply.status_code == status, reply.text
+        operation = document["paths"][path][method]
+        assert params.keys() <= {parameter["name"] for parameter in operation["parameters"]}
+        schema = operation["responses"][str(status)]["content"]["application/json"]["schema"]
+        jsonschema.validate(reply.json(), schema | {"components": document["components"]})
+        untried.discard((method, path))
+        return reply.json()
+
+    (project,) = call("get", "/api/projects")["projects"]
+    assert project["current"]
+    id_ = call(
+        "post", "/api/remember", json={"text": "The quokka cache", "project": project["ref"]}
+    )["id"]
+    assert call("get", "/api/recall", query="quokka")["hits"][0]["id"] == id_
+    assert call("get", "/api/records", limit=1)["records"] == [
+        call("get", "/api/records/{id}", id_)["record"]
+    ]
+    assert (
+        call("post", "/api/records/{id}/review", id_, json={"action": "deprecate"})["status"]
+        == "deprecated"
+    )
+    assert call("delete", "/api/records/{id}", id_) == {"forgotten": [id_]}
+    pages = [
+        call("get", "/api/search", query="tidy", type="prompt", limit=20, offset=n)["hits"]
+        for n in (0, 20, 40)
+    ]
+    assert len({hit["id"] for page in pages for hit in page}) == 45
+    assert [len(call("get", "/api/sessions", limit=40, offset=n)["sessions"]) for n in (0, 40)] == [
+        40,
+        6,
+    ]
+    assert (
+        call("get", "/api/sessions/{id}", "rounding", offset=1, limit=1)["records"][0]["kind"]
+        == "tool_call"
+    )
+    assert "Money is Decimal" in call("get", "/api/briefing")["text"]
+    assert {day["ide"] for day in call("get", "/api/activity")["days"]} == {
+        "claude-code",
+        "codex",
+        "gemini-cli",
+    }
+    injected = call("get", "/api/injections")
+    assert injected["tokens"] == sum(one["tokens"] for one in injected["injections"]) > 0
+    assert any(check["name"] == "database" for check in call("get", "/api/health")["checks"])
+    assert untried == set()
+
+    call("get", "/api/records/{id}", id_, status=404)
+    call("get", "/api/sessions", status=404, project="nowhere")
+    call("get", "/api/search", status=400)
+    for offset in ("-1", "x", "9" * 30):
+        call("get", "/api/sessions", status=400, offset=offset)
+    call("post", "/api/remember", status=400, json=["text"])
+    call("post", "/api/remember", status=400, json={"text": fakes.github_token()})
+    call("post", "/api/remember", status=413, json={"text": "x" * 3_000_000})
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Authorization": ""}, 401),
+        ({"Authorization": "Bearer guess"}, 401),
+        ({"Host": "other.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_strangers_are_refused(box, client, headers, status):
+    for reply in (
+        client.get("/", headers=headers),
+        client.post("/api/remember", headers=headers, json={"text": "x"}),
+    ):
+        assert reply.status_code == status
+        assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
+    assert box.texts() == []
+
+
+def test_it_listens_on_loopback_and_a_busy_port_is_explained(box):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        box.configure(workerPort=port)
+        assert f"port {port}" in box.cli("viewer", "--no-open", status=1).stderr
+    with viewer(box) as url, open("/proc/net/tcp") as table:
+        assert f" 0100007F:{urlsplit(url).port:04X} 00000000:0000 0A " in table.read()
