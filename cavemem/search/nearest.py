@@ -26,7 +26,8 @@ def pack(project: int, values: Sequence[float]) -> Vector:
 
 
 def _signs(array: NDArray[np.float32]) -> NDArray[np.uint64]:
-    return np.packbits(np.pad(array > 0, (0, -len(array) % 64))).view(np.uint64)
+    packed = np.packbits(array > 0).tobytes()
+    return np.frombuffer(packed + bytes(-len(packed) % 8), np.uint64)
 
 
 class _Signs:

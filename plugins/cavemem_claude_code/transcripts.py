@@ -23,7 +23,8 @@ def read(path: Path) -> Iterator[Event | None]:
             yield None
         elif entry["type"] in ("user", "assistant"):  # the many other types are bookkeeping
             yield from reader.take(entry)
-    yield from reader.end_turn()
+    if not reader.calls:  # else the turn is still under way, and its last text is no answer
+        yield from reader.end_turn()
 
 
 class _Reader:
@@ -32,7 +33,7 @@ class _Reader:
         self._launch = ""
         self._turn = ""
         self._answer: Event | None = None  # the turn's last text so far
-        self._calls: dict[str, Payload] = {}  # that await their results
+        self.calls: dict[str, Payload] = {}  # that await their results
         self._typed_command = ""  # with `!`
         self._primer = True  # a subagent that was asked nothing, or only "Warmup", fills a cache
 
@@ -77,13 +78,13 @@ class _Reader:
         if text.strip() and not synthetic:
             id_ = string(entry, "agentId") if base.agent else self._turn
             self._answer = base._replace(kind="answer", text=text, id=id_ or string(entry, "uuid"))
-        self._calls |= {
+        self.calls |= {
             string(block, "id"): block for block in blocks if string(block, "type") == "tool_use"
         }
 
     def _result(self, base: Event, block: Payload, full: Any) -> Iterator[Event]:
         id_ = string(block, "tool_use_id")
-        if use := self._calls.pop(id_, None):
+        if use := self.calls.pop(id_, None):
             failed = bool(block.get("is_error"))
             # The hooks see the full result; the block is what the model was shown of it.
             result = full if full and not failed else text_of(block.get("content"))
@@ -98,6 +99,7 @@ class _Reader:
             )
             return
         yield from self.end_turn()
+        self.calls.clear()
         self._turn = string(entry, "promptId")
         self._primer = whole == "Warmup"
         id_ = self._turn or string(entry, "uuid")

@@ -7,6 +7,10 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
+
+from cavemem.search import nearest
+from cavemem.store import database, vectors
 from support import stores
 from support.sandbox import Sandbox
 
@@ -45,7 +49,22 @@ def fill(box, count):
     file.unlink()
 
 
-def embed(box):
+def embed(box, first=None):
     with stores.memory_of(box) as memory:
+        if first:
+            memory.remember(first)
         if why := memory.reindex()["embedding"]["why"]:
             raise SystemExit(why)
+
+
+def give_random_vectors(box):
+    """They stand in for hours of embedding. Queries are really embedded."""
+    chance = np.random.default_rng(1)
+    with stores.memory_of(box) as memory:
+        db, project = memory.db, memory.project_id()
+        while ids := vectors.waiting(db, 20_000):
+            with database.transaction(db):
+                made = chance.standard_normal((len(ids), 384), np.float32)
+                vectors.put(
+                    db, {id_: nearest.pack(project, v) for id_, v in zip(ids, made, strict=True)}
+                )

@@ -1,10 +1,13 @@
-"""What the hooks cost, against `python -c pass`.  PYTHONPATH=tests python -m benchmarks.speed"""
+"""What hooks, search and start-up cost, as multiples of `python -c pass` in the same run."""
 
 import argparse
 import json
 import resource
+import subprocess
 import sys
+import time
 import uuid
+from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus
@@ -56,17 +59,86 @@ def hooks(box):
         sys.exit(f"the timed hooks did not do their work: {box.log()}")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("records", type=int, nargs="?", default=1000)
-    count = parser.parse_args().records
-    with corpus.sandbox() as box:
-        box.cli("install")
-        corpus.fill(box, count)
-        unit = median(baseline(box) for _ in range(RUNS))
-        print(f"{count:,} records; python -c pass takes {1000 * unit:.1f} ms")
-        hooks(box)
+def commands(box):
+    for command in ("--version", "status"):
+        ratio = median(cpu(box, ["cavemem", command]) / baseline(box) for _ in range(11))
+        print(f"{command:17} {ratio:4.1f}x")
+
+
+class Server:
+    """A bare client, whose own cost does not blur the server's."""
+
+    def __init__(self, box, argv):
+        began = time.perf_counter()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self.process = subprocess.Popen(argv, cwd=box.project, env=box.env(), **pipes)
+        client = {"name": "benchmark", "version": "1"}
+        self.ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        self.handshake = time.perf_counter() - began
+        print('{"jsonrpc": "2.0", "method": "notifications/initialized"}', file=self.process.stdin)
+
+    def ask(self, method, **params):
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+        return json.loads(self.process.stdout.readline())["result"]
+
+    def search(self):
+        began = time.perf_counter()
+        reply = self.ask("tools/call", name="search", arguments={"query": corpus.text(5)})
+        assert json.loads(reply["content"][0]["text"])["hits"]
+        return time.perf_counter() - began
+
+    def close(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        self.peak = int(status.partition("VmHWM:")[2].split()[0]) / 1024
+        self.process.kill()
+        self.process.communicate()
+        return self
+
+
+def searches(box):
+    for name, alpha in (("keyword search", 0), ("hybrid search", 0.4)):
+        box.configure(search={"alpha": alpha})
+        server = Server(box, ["cavemem", "mcp"])
+        ratio = median(server.search() / baseline(box) for _ in range(RUNS))
+        print(f"{name:17} {ratio:4.1f}x  peak {server.close().peak:.0f} MiB")
+    empty = [
+        sys.executable,
+        "-c",
+        "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()",
+    ]
+    pairs = [
+        [Server(box, argv).close().handshake for argv in (["cavemem", "mcp"], empty)]
+        for _ in range(7)
+    ]
+    ours, theirs = (median(times) for times in zip(*pairs, strict=True))
+    print(f"handshake         {ours:.2f} s, {ours / theirs:.2f} times an empty server's")
+
+
+def prepare(box, count):
+    box.cli("install")
+    corpus.embed(box, first="a record, so that the real model is fetched and chosen")
+    began = time.monotonic()
+    corpus.fill(box, count)
+    size = (box.data / "memory.db").stat().st_size
+    print(
+        f"made and imported in {time.monotonic() - began:.0f} s; {size / count:.0f} bytes a record"
+    )
+    corpus.give_random_vectors(box)
+    print(f"{(box.data / 'memory.db').stat().st_size / count:.0f} bytes a record with vectors")
+
+
+def measure(box):
+    unit = median(baseline(box) for _ in range(RUNS))
+    print(f"python -c pass takes {1000 * unit:.1f} ms")
+    hooks(box)
+    searches(box)
+    commands(box)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("records", type=int)
+    with corpus.sandbox() as home:
+        prepare(home.with_models(), parser.parse_args().records)
+        measure(home.with_models())
