@@ -35,6 +35,13 @@ def is_running(home: Home) -> bool:
     return lock is None
 
 
+def ask_to_stop(home: Home) -> bool:
+    """False if it was not running."""
+    if running := is_running(home):
+        files.write_private(file(home, ".stop"), b"")
+    return running
+
+
 def start(home: Home) -> bool:
     """False if one runs already. The worker inherits the lock, so racing hooks start only one."""
     if (lock := acquire(home)) is None:

@@ -1,6 +1,9 @@
 """Storing an event without ever making the IDE wait: in the database, or else in the spool."""
 
-from cavemem.base import log
+import os
+from contextlib import suppress
+
+from cavemem.base import files, log
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.base.text import one_line
@@ -10,6 +13,8 @@ from cavemem.store.model import Cleared, Visit
 
 _LOCK_WAIT = 0.15  # seconds
 _DRAIN_TIME = 0.15
+_MAX_MARKS = 100
+LOST_SUFFIX = ".lost"
 
 
 def log_failure(home: Home, source: str, error: BaseException) -> None:
@@ -38,8 +43,22 @@ class Recorder:
             if not database.is_busy(error):
                 waits = f"{self._home.database}: {error}; the event goes to the spool"
                 log_failure(self._home, self._source, CavememError(waits))
-        spool.put(self._home.spool, visit, draft)
+        try:
+            spool.put(self._home.spool, visit, draft)
+        except (OSError, CavememError):
+            self._mark_loss()
+            raise
         return None
+
+    def _mark_loss(self) -> None:
+        """An empty file needs no free block, so doctor learns of this even when the log cannot."""
+        if len(spool.waiting(self._home.folder, LOST_SUFFIX)) < _MAX_MARKS:
+            with suppress(OSError):
+                os.close(
+                    files.private_opener(
+                        self._home.path(os.urandom(4).hex() + LOST_SUFFIX), os.O_CREAT
+                    )
+                )
 
     def close(self) -> None:
         if self.db:

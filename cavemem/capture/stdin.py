@@ -9,6 +9,7 @@ from typing import Any
 from cavemem.base.errors import CavememError
 
 MAX_BYTES = 64 * 1024 * 1024
+MAX_DEPTH = 64
 _SILENCE = 0.7  # seconds; Codex gives its SessionEnd hook one by default
 _DEADLINE = 5.0
 
@@ -38,7 +39,22 @@ def _parse(data: bytearray) -> dict[str, Any]:
         raise CavememError(f"the payload on stdin is {problem}") from None
     if not isinstance(payload, dict):
         raise CavememError("the payload on stdin is not a JSON object")
-    return payload
+    return (
+        dict(_shallow(payload, MAX_DEPTH))
+        if data.count(b"[") + data.count(b"{") > MAX_DEPTH
+        else payload
+    )
+
+
+def _shallow(value: Any, depth: int) -> Any:
+    """What lies deeper is cut, so that the event survives the recursive steps after this one."""
+    if not isinstance(value, dict | list):
+        return value
+    if not depth:
+        return "[nested too deep]"
+    if isinstance(value, list):
+        return [_shallow(item, depth - 1) for item in value]
+    return {key: _shallow(item, depth - 1) for key, item in value.items()}
 
 
 def _next_chunk() -> bytes:

@@ -9,9 +9,11 @@ from cavemem.capture import arguments
 from cavemem.context import frame
 from cavemem.plugin.events import ToolCall
 from cavemem.privacy.gate import Gate
+from cavemem.privacy.spans import drop_private
 
 MAX_OUTPUT = 8000
 MAX_INPUT = 2000
+_SCANNED = 1_000_000
 _MAX_FILES = 50
 _OWN_RESULTS = ('{"hits":[{"id":', '{"hits":[]', '{"records":[{"id":', '{"id":"mem_')
 _OWN_COMMAND = (
@@ -43,7 +45,8 @@ def describe(call: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, 
         names = ", ".join(relative_name(path, cwd, worktree) for path in hidden[:5])
         return f"{call.name} on {names} [excluded: not stored]", fields
 
-    output = call.output
+    # Only the ends are kept, and no secret is as long as the margin that this leaves around them.
+    output = head_and_tail(drop_private(call.output), _SCANNED)
     if call.action == "shell":
         line = gate.text(arguments.command(call.arguments)).strip()
         fields["command"] = line[:300]

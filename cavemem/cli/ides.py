@@ -5,7 +5,7 @@ import click
 from cavemem.base.home import Home
 from cavemem.cli.output import warn
 from cavemem.install.installer import Installer
-from cavemem.plugin.host import Host
+from cavemem.plugin.host import installed
 from cavemem.server.tool_sets import safe_tools
 
 ide_option = click.option(
@@ -14,7 +14,7 @@ ide_option = click.option(
 
 
 def open_installer(name_skipped: bool = True) -> Installer:
-    host = Host()
+    host = installed()
     for skipped in host.skipped if name_skipped else ():
         warn(str(skipped))
     return Installer(Home(), host, safe_tools)

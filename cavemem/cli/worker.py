@@ -5,7 +5,7 @@ import time
 
 import click
 
-from cavemem.base import files, worker_lock
+from cavemem.base import worker_lock
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home, project_store
 from cavemem.base.project import locate
@@ -44,10 +44,9 @@ def _start() -> bool:
 def _stop() -> bool:
     main = Home()
     homes = [main, *(main.using(project_store(root)) for root in main.stores())]
-    running = list(filter(worker_lock.is_running, homes))
+    running = list(filter(worker_lock.ask_to_stop, homes))
     deadline = time.monotonic() + _STOP_SECONDS
     for home in running:
-        files.write_private(worker_lock.file(home, ".stop"), b"")
         while os.path.exists(worker_lock.file(home, ".stop")) and worker_lock.is_running(home):
             if time.monotonic() > deadline:
                 raise CavememError(

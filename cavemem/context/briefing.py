@@ -61,6 +61,8 @@ def _sessions(db: Database, reader: Reader, limit: int) -> list[Session]:
     worktree = reader.place.worktree
     here = sessions.with_work(db, reader.project, reader.session, limit, worktree)
     anywhere = sessions.with_work(db, reader.project, reader.session, limit)
+    # A session that is dated in the future, by a clock that was wrong, must not lead for ever.
+    here.sort(key=lambda session: session.seen_at > clock.now() + clock.DAY)
     elsewhere = [session for session in anywhere if session.worktree != worktree]
     ordered = own + here[:2] + elsewhere[:_ELSEWHERE] + here[2:] + elsewhere[_ELSEWHERE:]
     return ordered[:limit]
@@ -74,6 +76,6 @@ def _heading(session: Session, reader: Reader, now: int) -> str:
         parts.append(f"in another worktree, {one_line(Place(session.worktree, '').name, 40)}")
     if session.id == reader.session:
         parts.append("this session so far")
-    elif session.ended_at is None and now - session.seen_at < ACTIVE_MS:
+    elif session.ended_at is None and abs(now - session.seen_at) < ACTIVE_MS:
         parts.append("may still be running")
     return "## " + ", ".join(parts)

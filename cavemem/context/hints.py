@@ -40,7 +40,9 @@ def for_prompt(
         return not (own or looked or record.id in shown) and record.status != "pending"
 
     lines: dict[int, Line] = {}
-    for record, _ in recall(db, prompt, Scope(filed.project), 3 * MAX_HITS, admits=is_news):
+    for record, _ in recall(
+        db, prompt, Scope(filed.project), 3 * MAX_HITS, admits=is_news, quick=True
+    ):
         # An earlier prompt like this one is of use for its answer.
         answer = records.answer_to(db, record) if record.kind == "prompt" else None
         if record.superseded_by or not is_news(told := answer or record) or len(lines) == MAX_HITS:

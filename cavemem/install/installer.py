@@ -99,9 +99,7 @@ class Installer:
             if scope == "project" and target.project == target.home.resolve():
                 continue  # there the project's files are the user's
             try:
-                wired = self.receipt(adapter, target) or any(
-                    item.is_ours for item in self.plan_install(adapter, target).items
-                )
+                wired = self.receipt(adapter, target) or plan.is_present(adapter, target)
             except CavememError:
                 continue
             if wired:

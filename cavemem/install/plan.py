@@ -101,6 +101,25 @@ def uninstall(adapter: Adapter, target: Target, receipt: Receipt | None) -> Plan
     return Plan(workspace.edited(), None)
 
 
+def is_present(adapter: Adapter, target: Target) -> bool:
+    """Whether an entry of ours stands in the IDE's files. Only those that name us are parsed."""
+    workspace = Workspace()
+    for change in _declared(adapter, target, workspace):
+        if _names_us(change):
+            found = applying.registered(_open(workspace, change), change)
+            if Item(change, _path(change), found, holds=False).is_ours:
+                return True
+    return False
+
+
+def _path(change: Change) -> Path:
+    return change.path if isinstance(change, OwnFile) else change.file.path
+
+
+def _names_us(change: Change) -> bool:
+    return recognise.NAME.encode() in (read(_path(change)) or b"")
+
+
 def _declared(adapter: Adapter, target: Target, workspace: Workspace) -> Iterator[Change]:
     for hook in ("cavemem_register_mcp", "cavemem_register_hooks"):
         for change in adapter.plugin.stream(hook, target=target, configs=workspace):
@@ -148,8 +167,7 @@ def _sweep(
         try:
             document = _open(workspace, change)
         except ConfigError:
-            path = change.path if isinstance(change, OwnFile) else change.file.path
-            if recognise.NAME.encode() in (read(path) or b""):
+            if _names_us(change):
                 raise
             continue
         there = applying.registered(document, change)

@@ -5,13 +5,13 @@ import shutil
 import sys
 import sysconfig
 import tempfile
+from functools import cache
 from pathlib import Path
-
-import platformdirs
 
 from cavemem.base.errors import CavememError
 
 
+@cache
 def find(name: str) -> str:
     """The path most likely to outlive an upgrade: a link on PATH beats what it points to."""
     folders = [sysconfig.get_path("scripts"), os.path.dirname(sys.executable)]
@@ -32,6 +32,8 @@ def find(name: str) -> str:
 
 def is_throwaway(program: str) -> bool:
     """In a temporary folder, a cache, or a virtual environment that no tool installer keeps."""
+    import platformdirs
+
     real = Path(os.path.realpath(program))
     passing = (tempfile.gettempdir(), platformdirs.user_cache_dir())
     if any(real.is_relative_to(os.path.realpath(folder)) for folder in passing):

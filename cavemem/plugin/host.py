@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.metadata import EntryPoint, entry_points
+from functools import cache
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from typing import Any
 
 import pluggy
@@ -82,12 +83,16 @@ class Host:
         self._manager = pluggy.PluginManager(specs.GROUP)
         self._manager.add_hookspecs(specs)
         found = entry_points(group=specs.GROUP) if points is None else points
+        describe = cache(_origin)  # it reads and parses the distribution's metadata
+        named = [(describe(point.dist), point) for point in found]
         # Ours first, so that a stranger's claim to one of their ids is the one that loses.
-        for point in sorted(found, key=lambda p: (not _origin(p).startswith("cavemem "), p.name)):
+        for origin, point in sorted(
+            named, key=lambda pair: (not pair[0].startswith("cavemem "), pair[1].name)
+        ):
             try:
-                self.add(point.name, _origin(point), point.load())
+                self.add(point.name, origin, point.load())
             except (Exception, SystemExit) as error:
-                self.skipped.append(Skipped(point.name, _origin(point), _describe(error)))
+                self.skipped.append(Skipped(point.name, origin, _describe(error)))
 
     def add(self, name: str, origin: str, source: object) -> None:
         plugin = Plugin(name, origin, source, self._manager)
@@ -121,8 +126,15 @@ class Host:
             raise CavememError(f"its id {ide.id!r} is taken by {owner.plugin.origin}")
 
 
-def _origin(point: EntryPoint) -> str:
-    return f"{point.dist.name} {point.dist.version}" if point.dist else "unknown origin"
+@cache
+def installed() -> Host:
+    """The host of this environment's plugins."""
+    return Host()
+
+
+def _origin(distribution: Distribution | None) -> str:
+    metadata = distribution and distribution.metadata
+    return f"{metadata['Name']} {metadata['Version']}" if metadata else "unknown origin"
 
 
 def _describe(error: BaseException) -> str:

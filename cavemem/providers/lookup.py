@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from cavemem.base.settings import Settings
-from cavemem.plugin.host import Host, PluginError
+from cavemem.plugin.host import PluginError, installed
 from cavemem.plugin.providers import Provider, ProviderConfig, ProviderError
 
 _HOOKS = {"llm": "cavemem_language_models", "embedding": "cavemem_embedders"}
@@ -14,7 +14,7 @@ _HOOKS = {"llm": "cavemem_language_models", "embedding": "cavemem_embedders"}
 @cache
 def _providers(section: str) -> dict[str, Provider[Any]]:
     found: dict[str, Provider[Any]] = {}
-    for plugin in Host().plugins:
+    for plugin in installed().plugins:
         try:
             with plugin.blamed("to list its providers"):
                 found = {p.id: p for p in plugin.stream(_HOOKS[section])} | found

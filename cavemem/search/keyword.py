@@ -5,6 +5,7 @@ half of a small store holds. So we read a bounded list of rows per term and scor
 """
 
 import json
+from heapq import nlargest
 from math import log
 from typing import NamedTuple
 
@@ -24,14 +25,15 @@ class Matches(NamedTuple):
     weights: dict[Term, float]  # inverse document frequency
     rows: dict[Term, set[int]]
     scores: dict[int, float]  # by row, taking each term to occur once
+    unsure: list[Term]  # common terms that a row may hold without being listed for them
 
     def terms_in(self, row: int) -> list[Term]:
         return [term for term, rows in self.rows.items() if row in rows]
 
     def best(self, count: int) -> list[int]:
         """Rows; of equals, the newer first."""
-        return sorted(sorted(self.scores, reverse=True), key=self.scores.__getitem__, reverse=True)[
-            :count
+        return [
+            row for _, row in nlargest(count, zip(self.scores.values(), self.scores, strict=True))
         ]
 
     def share(self, held: set[Term], asked: set[Term]) -> float:
@@ -47,14 +49,16 @@ class Matches(NamedTuple):
         )
 
 
-def match(db: Database, terms: list[Term], scope: Scope) -> Matches:
+def match(db: Database, terms: list[Term], scope: Scope, quick: bool = False) -> Matches:
+    """`quick` is for hooks: it reads fewer rows, and leaves common terms unsure."""
+    cap = POSTINGS // 3 if quick else POSTINGS
     total = records.count(db, scope.project)
-    rows = {term: set(_postings(db, term.match, scope)) for term in terms}
-    common = [term for term in terms if len(rows[term]) >= POSTINGS]
+    rows = {term: set(_postings(db, term.match, scope, cap)) for term in terms}
+    common = [term for term in terms if len(rows[term]) >= cap]
     frequency = {term: len(found) for term, found in rows.items()}
     for term in common:
         frequency[term] = _extrapolate(db, rows[term], total)
-    if common:
+    if common and not quick:
         _complete(db, rows, common, scope)
     weights = {
         term: log(1 + (max(total, count) - count + 0.5) / (count + 0.5))
@@ -68,16 +72,15 @@ def match(db: Database, terms: list[Term], scope: Scope) -> Matches:
             sums[row] = sums.get(row, 0.0) + weight
     sizes = 1 << index.SIZE_BITS
     by_size = [_saturation(1, index.rough_length(size)) for size in range(sizes)]
-    return Matches(
-        weights, rows, {row: value * by_size[row % sizes] for row, value in sums.items()}
-    )
+    scores = {row: value * by_size[row % sizes] for row, value in sums.items()}
+    return Matches(weights, rows, scores, common if quick else [])
 
 
 def _saturation(occurrences: int, length: float) -> float:
     return occurrences * (_K1 + 1) / (occurrences + _K1 * (1 - _B + _B * length / _USUAL_LENGTH))
 
 
-def _postings(db: Database, expression: str, scope: Scope, limit: int = POSTINGS) -> list[int]:
+def _postings(db: Database, expression: str, scope: Scope, limit: int) -> list[int]:
     """The newest rows that match."""
     filters, values = scope.conditions()
     join = f"CROSS JOIN records r ON r.id = words.rowid >> {index.SIZE_BITS} & {index.ID_MASK}"
@@ -95,7 +98,7 @@ def _postings(db: Database, expression: str, scope: Scope, limit: int = POSTINGS
 
 def _extrapolate(db: Database, rows: set[int], total: int) -> int:
     """How many records hold a common term, from how far back its newest rows reach."""
-    oldest = sorted(map(index.record_id, rows))[len(rows) // 2]
+    oldest = index.record_id(sorted(rows)[len(rows) // 2])
     newest = db.execute("SELECT max(id) FROM records").fetchone()[0]
     estimate = len(rows) / 2 * newest / (newest - oldest + 1)
     return int(min(max(estimate, len(rows)), total))
@@ -108,6 +111,6 @@ def _complete(db: Database, rows: dict[Term, set[int]], common: list[Term], scop
         for term in common:
             rows[term].update(_postings(db, f"{term.match} AND ({rare})", scope, 4 * POSTINGS))
     if len(common) > 1:
-        with_all = _postings(db, " AND ".join(term.match for term in common), scope)
+        with_all = _postings(db, " AND ".join(term.match for term in common), scope, POSTINGS)
         for term in common:
             rows[term].update(with_all)

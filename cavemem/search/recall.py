@@ -31,11 +31,12 @@ def recall(
     limit: int,
     meaning: Meaning | None = None,
     admits: Callable[[Record], bool] = lambda record: True,
+    quick: bool = False,
 ) -> list[Hit]:
     wanted = terms(query, fallback=False)
     if not wanted:
         return []
-    matches = keyword.match(db, wanted, scope)
+    matches = keyword.match(db, wanted, scope, quick)
     asks = _asks(query, wanted)
 
     def coverage(held: set[Term]) -> tuple[float, bool]:
@@ -45,21 +46,28 @@ def recall(
             share >= _COVERAGE and count >= least for share, count, least in shares
         )
 
-    best = matches.best(8 * (_SHORTLIST + limit))
+    best = matches.best((2 if quick else 8) * (_SHORTLIST + limit))
     if meaning:
         similar = meaning.similarity(
             [*map(index.record_id, best), *meaning.candidates(scope.project)]
         )
     else:
         similar = {}
-    ids = [index.record_id(row) for row in best if coverage(set(matches.terms_in(row)))[1]][
-        : _SHORTLIST + limit
-    ]
+    ids = [
+        index.record_id(row)
+        for row in best
+        if coverage({*matches.terms_in(row), *matches.unsure})[1]
+    ][: _SHORTLIST + limit]
     hits = []
     for record in records.by_ids(db, ids + nlargest(_SHORTLIST, similar, key=similar.__getitem__)):
         if record.status == "deprecated" or not (scope.admits(record) and admits(record)):
             continue
-        held = _together(record.text, matches.terms_in(index.row_of(record)), matches.weights)
+        lowered = record.text.lower()
+        listed = {
+            *matches.terms_in(index.row_of(record)),
+            *(t for t in matches.unsure if t.root in lowered),
+        }
+        held = _together(lowered, listed, matches.weights)
         score, enough = coverage(held)
         # A long record's vector is of its ends only, so it cannot speak against the words.
         if record.id in similar and not (enough and len(record.text) > 2 * _PASSAGE):
@@ -68,7 +76,7 @@ def recall(
             score, enough = blend, blend >= _BLEND or score > 0.999
         if enough:
             weight = ranking.prior(record) * (0.9 if record.kind in CAPTURED else 1)
-            weight *= 1 if _on_one_line(record.text, held) else 0.85
+            weight *= 1 if _on_one_line(lowered, held) else 0.85
             hits.append(Hit(record, score * weight * (1 - min(len(record.text), 8000) / 200_000)))
     return ranking.arrange(db, hits, scope, limit)
 
@@ -81,11 +89,10 @@ def _asks(query: str, wanted: list[Term]) -> list[tuple[set[Term], int]]:
     return [(whole, min(2, len(whole))), *((part, 3) for part in parts if len(part) >= 3)]
 
 
-def _together(text: str, held: list[Term], weights: dict[Term, float]) -> set[Term]:
+def _together(lowered: str, held: set[Term], weights: dict[Term, float]) -> set[Term]:
     """Those of the record's terms that its best passage holds."""
-    if len(text) <= _PASSAGE or len(held) < 2:
-        return set(held)
-    lowered = text.lower()
+    if len(lowered) <= _PASSAGE or len(held) < 2:
+        return held
     present = [term for term in held if term.root in lowered]
     passages = (lowered[at : at + _PASSAGE] for at in range(0, len(lowered), _PASSAGE // 3))
     found = ({term for term in present if term.root in passage} for passage in passages)
@@ -93,8 +100,8 @@ def _together(text: str, held: list[Term], weights: dict[Term, float]) -> set[Te
     return best | (set(held) - set(present))  # those are in its topic, or spelled with accents
 
 
-def _on_one_line(text: str, held: set[Term]) -> bool:
+def _on_one_line(lowered: str, held: set[Term]) -> bool:
     roots = [term.root for term in held]
-    return len(text) <= _PASSAGE or any(
-        all(root in line for root in roots) for line in text.lower().split("\n")
+    return len(lowered) <= _PASSAGE or any(
+        all(root in line for root in roots) for line in lowered.split("\n")
     )

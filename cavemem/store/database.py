@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from cavemem.base import files
 from cavemem.base.errors import CavememError
+from cavemem.base.mounts import network_mount
 from cavemem.store.migrations import STEPS
 
 Database = sqlite3.Connection
@@ -23,7 +24,7 @@ def connect(path: str, wait: float = 15) -> Database:
     db = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
     try:
         version = _version(db, path)
-        _use_wal(db, wait)
+        _set_journal(db, "DELETE" if network_mount(path) else "WAL", wait)
         db.execute("PRAGMA synchronous = FULL")
         db.execute("PRAGMA secure_delete = ON")
         if version < len(STEPS):
@@ -66,11 +67,11 @@ def _version(db: Database, path: str) -> int:
     return version
 
 
-def _use_wal(db: Database, wait: float) -> None:
+def _set_journal(db: Database, mode: str, wait: float) -> None:
     deadline = time.monotonic() + wait
     while True:
         try:
-            db.execute("PRAGMA journal_mode = WAL")
+            db.execute(f"PRAGMA journal_mode = {mode}")
             return
         except sqlite3.OperationalError as error:  # this switch ignores the busy timeout
             if not is_busy(error) or time.monotonic() > deadline:
@@ -86,14 +87,16 @@ def _back_up(db: Database, path: str) -> None:
             db.execute("VACUUM INTO ?", (temporary,))
             os.replace(temporary, path)
         finally:
-            files.remove(temporary)
+            for left in [temporary, *copies(path.rpartition(".")[0])]:  # also by a killed process
+                if left.endswith(".tmp") and (left == temporary or os.path.exists(path)):
+                    files.remove(left)
 
 
 def copies(path: str) -> list[str]:
     """The backups beside a database."""
     folder, name = os.path.split(path)
     names = (other for other in files.names_in(folder) if other.startswith(f"{name}."))
-    return [os.path.join(folder, other) for other in names if other.endswith(BACKUP_SUFFIX)]
+    return [os.path.join(folder, other) for other in names if BACKUP_SUFFIX in other]
 
 
 def _migrate(db: Database, path: str) -> None:

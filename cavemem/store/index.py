@@ -79,6 +79,15 @@ def remove(db: Database, record: Record) -> None:
     db.execute(delete, _row(record.project, record.id, record))
 
 
+def holds(db: Database, record: Record) -> bool:
+    """Whether its first plain word finds it."""
+    word = next(
+        (word for word in record.text[:500].split() if word.isascii() and word.isalnum()), None
+    )
+    query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
+    return not word or db.execute(query, (f'"{word}"', row_of(record))).fetchone() is not None
+
+
 def rebuild(db: Database, every: Iterable[Record]) -> None:
     db.execute("INSERT INTO words (words) VALUES ('delete-all')")
     for record in every:

@@ -16,8 +16,8 @@ def claim(
 ) -> bool:
     """Note an injection. False if a twin hook, of another scope, has just made the same one."""
     digest = ids.digest(text)
-    twin = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND digest = ?2 AND ts > ?3"
-    if db.execute(twin, (session, digest, ts - _TWIN_MS)).fetchone():
+    twin = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND digest = ?2 AND abs(ts - ?3) < ?4"
+    if db.execute(twin, (session, digest, ts, _TWIN_MS)).fetchone():
         return False
     db.execute(
         "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)",

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from cavemem.base import files
+from cavemem.base.errors import CavememError
 from cavemem.base.project import Place
 from cavemem.store import events
 from cavemem.store.database import Database, transaction
@@ -13,10 +14,13 @@ from cavemem.store.model import Cleared, Draft, Visit
 
 _SUFFIX = ".json"
 DAMAGED = ".damaged"
+MAX_EVENTS = 100_000
 _BATCH = 200  # events in a transaction, so that hooks get the lock in between
 
 
 def put(folder: str, visit: Visit, draft: Cleared | None) -> None:
+    if len(files.names_in(folder)) >= MAX_EVENTS:
+        raise CavememError(f"the spool is full, with {MAX_EVENTS:,} events; run `cavemem doctor`")
     name = f"{time.time_ns():020d}-{os.urandom(4).hex()}{_SUFFIX}"
     data = json.dumps({"format": 1, "visit": visit, "draft": draft})
     files.write_private(os.path.join(folder, name), data.encode())
@@ -47,7 +51,15 @@ def _read(path: str) -> tuple[Visit, Cleared | None] | None:
             data = json.load(file)
         visit = Visit(*data["visit"])
         draft = data["draft"] and Cleared(Draft(*data["draft"]))
-        return visit._replace(place=Place(*visit.place)), draft
+        visit = visit._replace(place=Place(*visit.place))
+        texts = (
+            *visit[:3],
+            *visit.place[:4],
+            *((draft.kind, draft.origin, draft.text, draft.uuid) if draft else ()),
+        )
+        if not all(isinstance(text, str) for text in texts) or not isinstance(visit.ts, int):
+            raise ValueError("it would fail to be stored, and hold up all behind it")
+        return visit, draft or None
     except FileNotFoundError:  # another process was first
         return None
     except (ValueError, TypeError, KeyError):

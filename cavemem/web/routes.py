@@ -8,7 +8,7 @@ from cavemem.context.tokens import estimate
 from cavemem.doctor import examine
 from cavemem.install.installer import Installer
 from cavemem.memory import Memory
-from cavemem.plugin.host import Host
+from cavemem.plugin.host import installed
 from cavemem.server.tool_sets import safe_tools
 from cavemem.server.tools import Result, Tool
 
@@ -152,7 +152,7 @@ def injections(memory: Memory, limit: int = 50, offset: int = 0) -> Result:
 @route("GET", "/health", checks="Check[]", store="object")
 def health(memory: Memory) -> Result:
     """Doctor's checks, which take a second or so for each IDE, and the store at a glance."""
-    checks = examine.checks(Installer(memory.main_home, Host(), safe_tools), ())
+    checks = examine.checks(Installer(memory.main_home, installed(), safe_tools), ())
     return {
         "checks": [{"ide": ide, **asdict(finding)} for ide, finding in checks],
         "store": memory.overview(),

@@ -43,22 +43,27 @@ def read(path: Path) -> Iterator[Event | None]:
                 "alive", string(payload, "session_id", "id"), string(payload, "cwd"), agent=agent
             )
             itemised = payload.get("history_mode") == "paginated"
+        # Should the first line be broken, later ones still tell the session and the folder.
+        base = base._replace(
+            session=base.session or string(payload, "thread_id"),
+            cwd=base.cwd or string(payload, "cwd"),
+        )
         stamp = string(entry, "timestamp")
         now = base._replace(ts=parse_time(stamp), id=string(payload, "turn_id") or stamp)
         item = inner(payload, "item")
         match payload.get("type"), item.get("type"), itemised:
-            case ("item_completed", "UserMessage", True) | ("user_message", _, False):
+            case ("item_completed", "UserMessage", _) | ("user_message", _, False):
                 yield from filter(None, [answer])
                 answer = None
                 if not base.agent:
                     yield now._replace(
                         kind="prompt", text=text_of(item.get("content") or payload.get("message"))
                     )
-            case ("item_completed", "AgentMessage", True) | ("agent_message", _, False):
+            case ("item_completed", "AgentMessage", _) | ("agent_message", _, False):
                 answer = now._replace(
                     kind="answer", text=text_of(item.get("content") or payload.get("message"))
                 )
-            case "item_completed", _, True:
+            case "item_completed", _, _:
                 if call := _tool_call(item, base.cwd):
                     yield now._replace(kind="tool", tool=call, id=string(item, "id"))
             case "function_call" | "custom_tool_call", _, False:

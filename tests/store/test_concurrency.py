@@ -58,6 +58,9 @@ def test_a_broken_database_spools_until_it_is_moved_aside(box):
     broken = box.write(".cavemem/memory.db", "not a database " * 100)
     box.session().prompt("kept")
     box.write(".cavemem/spool/main/0-torn.json", "{")
+    box.write(
+        ".cavemem/spool/main/0-odd.json", {"visit": [None, "x", "/", ["/", "/"], 1], "draft": None}
+    )
     assert {"database", "spool"} <= {check["name"] for check in box.problems()}
     broken.rename(box.home / "aside")
     assert box.search("kept")

@@ -1,0 +1,47 @@
+"""Redaction and compression on hostile text: four times the input should take four times as long."""
+
+import time
+
+from cavemem.base.settings import Settings
+from cavemem.capture.error_signature import signature
+from cavemem.context import compression, frame, terse
+from cavemem.privacy import identity
+from cavemem.privacy.gate import Gate
+from cavemem.store.index import indexed_text
+
+GATE = Gate(Settings("/nonexistent"))
+UNITS = [
+    "a", "1", "4 ", " ", "\n", "-", "`", '"', "'", " '", "“", "<private ", "<private>", "eyJ", "eyJ-", "sk-", "-sk-a", "SG.", "://", "://a:",
+    "password=", "password ", 'token:"', "Bearer ", "Bearer a", "curl -u ", "mysql ", "-----BEGIN PRIVATE KEY-----",
+    ".env:", ".env ", "diff .env\n", "The a ", "error /tmp/", "aB", "<cavemem-memory>", "部", "key=a.", "hf_",
+]  # fmt: skip
+STEPS = {
+    "gate": GATE.text,
+    "exclusions": lambda text: GATE.exclusions.filter_output(text, "/app"),
+    "command": lambda text: GATE.exclusions.named_in(text, "/app"),
+    "identity": identity.kind_in,
+    "frame": frame.strip,
+    "index": indexed_text,
+    "prose": lambda text: terse.prose(f"A {text}.", "ultra"),
+    "shrink": lambda text: compression.shrink(text, "a key", "full"),
+    "signature": lambda text: signature(text, "/app", True),
+}
+
+
+def seconds(step, unit, size):
+    text = unit * (size // len(unit))
+    began = time.process_time()
+    step(text)
+    return time.process_time() - began
+
+
+if __name__ == "__main__":
+    for name, step in STEPS.items():
+        timings = [
+            (seconds(step, unit, 200_000), seconds(step, unit, 50_000), unit) for unit in UNITS
+        ]
+        large, small, unit = max(timings)
+        print(
+            f"{name:10} slowest on {unit!r:16} {large:.2f} s for 200 kB, {large / small:.1f} times that for 50 kB",
+            flush=True,
+        )

@@ -1,0 +1,56 @@
+"""A full disk and a read-only one: real mounts, in a namespace of their own."""
+
+import json
+import os
+import subprocess
+
+import pytest
+
+UNSHARE = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
+PRELUDE = """
+set -e
+mount -t tmpfs -o size=8m,mode=700 none "$HOME/.cavemem"
+cavemem config set embedding.autoStart false >/dev/null
+say() { printf '{"session_id": "s", "cwd": "%s", "prompt": "%s"}' "$PWD" "$1" | cavemem-hook claude-code UserPromptSubmit; }
+say "marker before"
+"""
+
+
+def on_a_small_disk(box, script):
+    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
+        pytest.skip("this system has no mount namespaces")
+    done = box.run([*UNSHARE, "sh", "-c", PRELUDE + script])
+    assert done.returncode == 0, done.stderr
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def failures(report):
+    return {check["name"] for check in report["checks"] if check["status"] == "fail"}
+
+
+def test_a_full_disk_blocks_nobody_and_doctor_tells_of_the_loss(box):
+    full, freed, fixed, found = on_a_small_disk(box, """
+        cat /dev/zero > "$HOME/.cavemem/ballast" 2>/dev/null || true
+        say "marker during"
+        cavemem doctor --json || true
+        rm "$HOME/.cavemem/ballast"
+        say "marker after"
+        cavemem doctor --json || true
+        cavemem doctor --fix --json
+        cavemem search marker --json
+    """)  # fmt: skip
+    assert [failures(full), failures(freed), failures(fixed)] == [
+        {"disk", "lost-events"},
+        {"lost-events"},
+        set(),
+    ]
+    assert {hit["snippet"] for hit in found["hits"]} == {"marker before", "marker after"}
+
+
+def test_a_read_only_home_blocks_nobody_and_doctor_says_so(box):
+    (report,) = on_a_small_disk(box, """
+        mount -o remount,ro "$HOME/.cavemem"
+        say "marker during"
+        cavemem doctor --fix --json || true
+    """)  # fmt: skip
+    assert failures(report) == {"database"}
