@@ -1,9 +1,14 @@
 """Times are epoch milliseconds inside, and ISO 8601 in UTC outside."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from cavemem.base.errors import CavememError
+
+if TYPE_CHECKING:
+    from datetime import UTC, datetime, timedelta
+else:  # Python 3.11's `datetime` first builds a whole implementation that it then discards
+    from _datetime import UTC, datetime, timedelta
 
 MINUTE = 60_000
 HOUR = 60 * MINUTE

@@ -4,7 +4,7 @@ from cavemem.base import clock, ids
 from cavemem.base.project import Place, locate
 from cavemem.base.text import head_and_tail, well_formed
 from cavemem.capture import tool_calls
-from cavemem.context import frame, staleness
+from cavemem.context import frame
 from cavemem.plugin.events import Event
 from cavemem.privacy.gate import Gate
 from cavemem.store.model import Cleared, Draft, Visit, clear
@@ -36,6 +36,8 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
         cwd = well_formed(event.cwd) or seen.cwd
         text, fields = tool_calls.describe(event.tool, cwd, seen.place.worktree, gate)
         if event.ts is None and "files" in fields:  # as they are now, so not for past events
+            from cavemem.context import staleness
+
             fields |= staleness.snapshot(
                 fields["files"], seen.place.worktree, seen.place.worktree, gate.exclusions
             )

@@ -1,9 +1,7 @@
 """Deciding what the model is told in reply to an event."""
 
-import sqlite3
-
 from cavemem.base.settings import Settings
-from cavemem.context import terse, tokens
+from cavemem.context import tokens
 from cavemem.plugin.events import ContextRules, Event
 from cavemem.store import database, injections, projects
 from cavemem.store.events import Filed
@@ -34,7 +32,7 @@ class Replier:
 
     def _hint(self, draft: Cleared, filed: Filed, room: int) -> str:
         if draft.kind == "prompt" and self._settings["context.promptRecall"]:
-            from cavemem.context import hints
+            from cavemem.context import hints, terse
 
             level = terse.intensity(self._settings)
             kind, found = (
@@ -59,7 +57,7 @@ class Replier:
         return not (self._filed and injections.was_briefed(self._db, self._filed.session))
 
     def _briefing(self, room: int) -> str:
-        from cavemem.context import briefing  # most hooks never need it
+        from cavemem.context import briefing, terse  # most hooks need neither
 
         place = self._visit.place
         project = self._filed.project if self._filed else projects.find(self._db, place) or 0
@@ -79,7 +77,7 @@ class Replier:
                 return (
                     text if injections.claim(self._db, session, ts, kind, text, cost, shown) else ""
                 )
-        except sqlite3.OperationalError:
+        except database.LockOrDiskError:
             return text
         finally:
             self._db.execute("PRAGMA synchronous = FULL")

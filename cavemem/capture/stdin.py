@@ -31,9 +31,9 @@ def read_payload() -> dict[str, Any]:
 
 
 def _parse(data: bytearray) -> dict[str, Any]:
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     try:
-        payload = json.loads(data.decode(encoding, "replace"), strict=False)
+        payload = json.loads(data.decode(encoding, "replace").removeprefix("\ufeff"), strict=False)
     except (ValueError, RecursionError) as error:
         problem = f"not JSON ({error})" if data.strip() else "empty"
         raise CavememError(f"the payload on stdin is {problem}") from None

@@ -1,5 +1,6 @@
 """The `cavemem` program."""
 
+import gc
 import io
 import sqlite3
 import sys
@@ -78,6 +79,9 @@ def cavemem() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(
+        50_000
+    )  # start-up makes many lasting objects, and collecting them only delays it
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

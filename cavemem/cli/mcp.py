@@ -1,6 +1,5 @@
 """`cavemem mcp`."""
 
-import gc
 import os
 
 import click
@@ -13,9 +12,6 @@ from cavemem.server import tool_sets
 def mcp(tools: str) -> None:
     """Serve memory to an agent over MCP, on stdio."""
     parent = os.getppid()
-    gc.disable()  # the SDK makes many lasting objects as it loads; collecting them only delays us
     from cavemem.server.stdio import serve
 
-    gc.freeze()
-    gc.enable()
     serve(tool_sets.load(tools), parent)

@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import sysconfig
-import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -32,6 +31,8 @@ def find(name: str) -> str:
 
 def is_throwaway(program: str) -> bool:
     """In a temporary folder, a cache, or a virtual environment that no tool installer keeps."""
+    import tempfile
+
     import platformdirs
 
     real = Path(os.path.realpath(program))

@@ -1,17 +1,23 @@
 """Opening the database, and transactions."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeAlias
 
 from cavemem.base import files
 from cavemem.base.errors import CavememError
 from cavemem.base.mounts import network_mount
 from cavemem.store.migrations import STEPS
 
-Database = sqlite3.Connection
+if TYPE_CHECKING:
+    import sqlite3
+else:  # the package only adds adapters for dates, and their import is a twentieth of a hook's time
+    import _sqlite3 as sqlite3
+
+Database: TypeAlias = sqlite3.Connection
+LockOrDiskError: TypeAlias = sqlite3.OperationalError
 BACKUP_SUFFIX = ".bak"
 
 

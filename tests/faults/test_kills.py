@@ -81,8 +81,9 @@ def test_the_worker_goes_on_where_it_was_killed(box):
 
 
 MIGRATE = """
-import os, sqlite3, sys
+import os, sys
 from cavemem.store import database
+sqlite3 = database.sqlite3
 database.STEPS.append("ALTER TABLE records ADD extra; UPDATE records SET extra = text; CREATE TABLE more (x)")
 connect, left = sqlite3.connect, int(sys.argv[2])
 def die(statement):
