@@ -51,7 +51,9 @@ def for_prompt(
         text = f'"{text}"' if told.kind == "tool_call" else terse.said(text, level)
         text = f'to "{one_line(record.text, 80)}": {text}' if answer else text
         if text not in [line.text for line in lines.values()]:
-            bids = ((len(lines), 200), (MAX_HITS + len(lines), _WIDTH))
+            bids = tuple(
+                (len(lines) + n * MAX_HITS, width) for n, width in enumerate((110, 200, _WIDTH))
+            )
             lines.setdefault(told.id, Line(_label(told, worktree), text, told.id, bids))
     body, cited = fit([Block(_LEAD, list(lines.values()))], tokens - estimate(frame.wrap("")))
     return Context(frame.wrap(body), tuple(cited)) if body else Context()

@@ -10,9 +10,9 @@ from support.work import fix_rounding
 
 
 @contextmanager
-def viewer(box):
+def viewer(box, flags=("--no-open",)):
     """Yields the address that it prints."""
-    argv = [box.bin / "cavemem", "viewer", "--port", "0", "--no-open"]
+    argv = [box.bin / "cavemem", "viewer", "--port", "0", *flags]
     with subprocess.Popen(
         argv, cwd=box.project, env=box.env(), stdout=subprocess.PIPE, text=True
     ) as process:

@@ -1,0 +1,55 @@
+"""Write today's formats into a new folder of fixtures.  python -m compatibility.record NAME"""
+
+import json
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from support import stores
+from support.sandbox import Sandbox
+from support.work import fix_rounding
+
+FORMATS = Path(__file__).with_name("formats")
+ROOT = Path("/tmp/cavemem-fixture")  # the paths inside the fixtures start so
+CONFIGS = {
+    ".claude/settings.json": '{\n\t"model": "opus" }',
+    ".codex/config.toml": "# mine\nmodel = 'x'",
+}
+
+
+def record(folder):
+    box = Sandbox.create(ROOT)
+    (ROOT / "bin").mkdir()
+    for name in ("cavemem", "cavemem-hook"):
+        shutil.copy(box.bin / name, ROOT / "bin")
+    for name, text in CONFIGS.items():
+        box.write(name, text)
+    box.run(
+        [ROOT / "bin/cavemem", "install", "--ide", "claude-code", "--ide", "codex", "--trust"]
+    ).check_returncode()
+    box.cli("config", "set", "search.defaultLimit", "7")
+    fix_rounding(box.session("rounding"))
+    box.remember("The queue is Redis", "--topic", "queue")
+    box.remember("The queue is Postgres 部署", "--topic", "queue", "--type", "decision")
+    box.remember("Tabs, not spaces", "--type", "preference", "--global")
+    folder.mkdir(parents=True)
+    box.cli("export", folder / "export.jsonl")
+    with stores.write_lock(box):
+        box.session("rounding").prompt("a spooled prompt")
+    with closing(sqlite3.connect(box.data / "memory.db")) as db:
+        db.execute("VACUUM INTO ?", (str(folder / "memory.db"),))
+    texts = {
+        str(path.relative_to(box.home)): path.read_text()
+        for path in sorted(box.home.rglob("*"))
+        if path.suffix in (".json", ".toml")
+    }
+    (folder / "files.json").write_text(json.dumps(texts, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    try:
+        record(FORMATS / sys.argv[1])
+    finally:
+        shutil.rmtree(ROOT)
