@@ -39,6 +39,11 @@ class Home:
         usual = self.database == self.path("memory.db")
         return self.path("spool", "main" if usual else slug(self.database))
 
+    @property
+    def team_file(self) -> str:
+        """Holds the connection URL. Like the spool, it belongs to one database."""
+        return self.path("team", f"{os.path.basename(self.spool)}.json")
+
     def stores(self) -> dict[str, int]:
         """The repositories that `cavemem init` gave a store, each with its birth stamp."""
         try:

@@ -21,7 +21,10 @@ class Place(NamedTuple):
 def locate(folder: str) -> Place:
     if not os.path.isabs(folder) and (folder[1:2] == ":" or folder.startswith(("/", "\\"))):
         return Place(well_formed(folder), well_formed(folder))  # a path of another system
-    start = os.path.realpath(folder)
+    try:
+        start = os.path.realpath(folder)
+    except ValueError:  # no file system has such a name
+        start = os.path.realpath(well_formed(folder))
     home = os.path.realpath(os.path.expanduser("~"))
     current = start
     # A home folder kept in git for its dotfiles does not make all below it one project.
@@ -35,7 +38,7 @@ def locate(folder: str) -> Place:
 
 def relative_name(path: str, cwd: str, worktree: str) -> str:
     """From the worktree's root, so that a name means the same file in every checkout."""
-    full = os.path.normpath(os.path.join(cwd, path.replace("\0", "")))
+    full = os.path.normpath(os.path.join(cwd, well_formed(path)))
     inside = worktree.rstrip(os.sep) + os.sep
     if not full.startswith(inside):
         folder, name = os.path.split(full)

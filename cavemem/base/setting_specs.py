@@ -68,6 +68,7 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "retention.maxRecords": (0, _whole(0), "Captured records kept per project; 0 keeps all."),
     "retention.maxDecisions": (0, _whole(0), "Decisions kept per project; 0 keeps all."),
     "retention.maxDiscoveries": (0, _whole(0), "Discoveries kept per project; 0 keeps all."),
+    "team.shareProjects": ([], _LIST, "Projects whose confirmed knowledge is shared unasked."),
 }  # fmt: skip
 
 SECRET_KEYS = ("embedding.apiKey", "llm.apiKey")

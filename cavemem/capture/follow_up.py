@@ -1,5 +1,7 @@
 """What an event sets in motion once it is stored."""
 
+import os
+
 from cavemem.base import clock, worker_lock
 from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
@@ -23,6 +25,16 @@ def follow_up(db: Database, home: Home, gate: Gate, event: Event, filed: Filed) 
             jobs.add(db, "distill", filed.session)
         if any(home.settings[key] for key in SPECS if key.startswith("retention.")):
             jobs.add(db, "prune")
+    if event.kind in ("start", "answer", "end"):
+        ask_for_sync(db, home)
+    else:
+        wake_worker(db, home)
+
+
+def ask_for_sync(db: Database, home: Home) -> None:
+    """Wake the worker, with a sync to do if this store is in a team."""
+    if os.path.exists(home.team_file):
+        jobs.add(db, "sync")
     wake_worker(db, home)
 
 

@@ -13,12 +13,12 @@ def disabled_by_environment() -> bool:
 
 
 def serves(settings: Settings, place: Place) -> bool:
-    if _listed(settings["capture.excludeProjects"], place):
+    if is_listed(settings["capture.excludeProjects"], place):
         return False
-    return settings["capture.enabled"] or _listed(settings["capture.includeProjects"], place)
+    return settings["capture.enabled"] or is_listed(settings["capture.includeProjects"], place)
 
 
-def _listed(patterns: list[str], place: Place) -> bool:
+def is_listed(patterns: list[str], place: Place) -> bool:
     if not patterns:
         return False
     from fnmatch import fnmatch

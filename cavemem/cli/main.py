@@ -40,6 +40,7 @@ COMMANDS = {
     "restart": "worker:restart",
     "export": "export:export",
     "import": "importing:import_",
+    "team": "team:team",
     "config": "config:config",
     "plugins": "plugins:plugins",
     "mcp": "mcp:mcp",

@@ -35,6 +35,7 @@ def search(
         return
     for hit in hits:
         marks = [hit["kind"], hit.get("status"), "superseded" if "superseded_by" in hit else None]
+        marks += [f"by {hit['author']}"] if "author" in hit else []
         say(f"#{hit['id']}  {hit['ts'][:16]}Z  {', '.join(filter(None, marks))}", "cyan")
         say(f"    {hit['snippet']}")
     if not hits:

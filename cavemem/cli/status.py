@@ -1,5 +1,6 @@
 """`cavemem status`."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,15 @@ from cavemem.cli.reindex import describe_search
 @json_option
 def status(as_json: bool) -> None:
     """Show what is wired in, and what is stored."""
-    overview = open_memory().overview()
+    memory = open_memory()
+    overview = memory.overview()
+    team = []
+    if os.path.exists(memory.home.team_file):
+        from cavemem.cli.team import describe_team
+        from cavemem.team.member import Member
+
+        overview["team"] = Member(memory).state(reach=False)
+        team = [("Team", describe_team(overview["team"]))]
     ides = list(_ides(overview.pop("last_events")))
     if as_json:
         say_json({"ides": ides, **overview})
@@ -38,6 +47,7 @@ def status(as_json: bool) -> None:
         ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
         ("Search", describe_search(overview["embedding"])),
         ("Worker", f"{overview['worker']}, {counted(overview['jobs'], 'job')} waiting"),
+        *team,
     ])  # fmt: skip
 
 

@@ -61,6 +61,6 @@ def for_prompt(
 
 def _label(record: Record, worktree: str) -> str:
     kind = "tool output" if record.kind == "tool_call" else record.kind
-    marks = [clock.iso(record.ts)[:10], record.ide or record.origin]
+    marks = [clock.iso(record.ts)[:10], record.source]
     marks += ["stale: its files have changed"] if staleness.is_stale(record, worktree) else []
     return f"- {kind} ({', '.join(marks)}): "

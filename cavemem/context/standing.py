@@ -36,4 +36,4 @@ def blocks(db: Database, project: int, worktree: str) -> list[Block]:
 def _label(record: Record, worktree: str) -> str:
     kind = "Open question" if record.kind == "question" else record.kind.title()
     stale = ", stale" if staleness.is_stale(record, worktree) else ""
-    return f"{kind} ({clock.iso(record.ts)[:10]}, {record.origin}{stale}): "
+    return f"{kind} ({clock.iso(record.ts)[:10]}, {record.source}{stale}): "

@@ -14,7 +14,7 @@ from cavemem.base.project import locate
 from cavemem.base.text import counted
 from cavemem.capture import switches
 from cavemem.capture.recorder import LOST_SUFFIX
-from cavemem.doctor import models
+from cavemem.doctor import models, team
 from cavemem.doctor.wiring import FIX
 from cavemem.install import programs
 from cavemem.plugin.ide import Finding
@@ -34,6 +34,7 @@ def findings(home: Home) -> Iterator[Finding]:
     yield _hook_errors(home)
     yield _path()
     yield from models.findings(home)
+    yield from team.findings(home)
 
 
 def repair(home: Home) -> Iterator[str]:

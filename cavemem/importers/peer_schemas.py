@@ -10,6 +10,7 @@ from cavemem.importers.peer_source import Owner, Row, Source, when
 from cavemem.importers.sink import UNKNOWN_PROJECT
 from cavemem.importers.values import map_in, text_in, texts_in, time_in
 from cavemem.memory import typed
+from cavemem.store.knowledge import with_resolution
 from cavemem.store.model import GLOBAL, WRITTEN, kind_named
 
 _NOWHERE = Place("", "")
@@ -124,7 +125,7 @@ def pensieve(source: Source) -> None:
         given = {name: text for name in typed.fields_of(kind) if (text := text_in(row, name))}
         text, topic = typed.typed_text(kind, given)
         if resolution := text_in(row, "resolution"):
-            text, given = f"{text}\nResolution: {resolution}", given | {"resolution": resolution}
+            text, given = with_resolution(text, resolution), given | {"resolution": resolution}
         source.add((scope, None), row, kind, text, when(row, time), given, topic)
 
     def take_session(row: Row) -> None:

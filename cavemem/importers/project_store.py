@@ -10,6 +10,7 @@ from cavemem.importers.jsonl import Reader
 from cavemem.importers.sink import Sink
 from cavemem.memory import Memory
 from cavemem.memory.views import Json
+from cavemem.store import sharing
 
 
 def create(memory: Memory, adopt: bool) -> Json:
@@ -25,6 +26,10 @@ def create(memory: Memory, adopt: bool) -> Json:
         raise CavememError(
             f"{folder} exists already, and may have come with a clone. Remove it, or pass --adopt "
             "if it is a folder that you made."
+        )
+    if any(sharing.link_of(memory.db, memory.record(id_).uuid) for id_ in memory.matching()):
+        raise CavememError(
+            "This project shares memory with a team, which a store of its own cannot do."
         )
     files.write_private(os.path.join(folder, ".gitignore"), b"*\n")
     main.register_store(place)  # first, so that events from now on go to the new store

@@ -14,7 +14,7 @@ from cavemem.memory.views import Json
 from cavemem.plugin.providers import Embedder, ProviderError
 from cavemem.privacy import secrets
 from cavemem.search.ranking import Meaning
-from cavemem.store import index, records, vectors
+from cavemem.store import index, notes, records, vectors
 from cavemem.store.database import transaction
 from cavemem.store.model import Record
 
@@ -31,7 +31,7 @@ _UNRELATED = (
 class Embedding(Located):
     def meaning(self, query: str) -> Meaning | None:
         """None if only keyword search can serve. It never downloads a model."""
-        if not (query.strip() and self.settings["search.alpha"] and vectors.note(self.db, "model")):
+        if not (query.strip() and self.settings["search.alpha"] and notes.get(self.db, "model")):
             return None
         if why_no_vectors(self.settings):
             return None
@@ -39,13 +39,13 @@ class Embedding(Located):
 
         try:
             embedder = self._embedder()
-            if not vectors.note(self.db, "model").startswith(self._name(embedder)):
+            if not notes.get(self.db, "model").startswith(self._name(embedder)):
                 return None
             (vector,) = _embed(embedder, [self.gate.text(query)], _QUERY_SECONDS)
         except ProviderError as error:
             log.write(self.home, "warn", "embedding", str(error))
             return None
-        fits = vectors.note(self.db, "model") == self._name(embedder, vector)
+        fits = notes.get(self.db, "model") == self._name(embedder, vector)
         return Query(self.db, self.home.database, vector) if fits else None
 
     def embed_waiting(self) -> int:
@@ -55,16 +55,16 @@ class Embedding(Located):
             return 0
         try:
             embedder = self._embedder()
-            if not vectors.note(db, "model").startswith(self._name(embedder)):
+            if not notes.get(db, "model").startswith(self._name(embedder)):
                 self._adopt(embedder)
             batch = records.by_ids(db, vectors.waiting(db, self.settings["embedding.batchSize"]))
             if batch:
                 embedder.fetch()
                 self._embed_batch(embedder, batch)
         except ProviderError as error:
-            vectors.set_note(db, "problem", str(error))
+            notes.put(db, "problem", str(error))
             raise
-        vectors.set_note(db, "problem", "")
+        notes.put(db, "problem", "")
         return len(batch)
 
     def reindex(self, progress: Callable[[int], object] = lambda done: None) -> Json:
@@ -77,7 +77,7 @@ class Embedding(Located):
                 while done := self.embed_waiting():
                     progress(done)
             except ProviderError as error:
-                vectors.set_note(db, "problem", str(error))
+                notes.put(db, "problem", str(error))
         return {"records": records.count(db), "embedding": self.embedding_state()}
 
     def embedding_state(self) -> Json:
@@ -87,13 +87,13 @@ class Embedding(Located):
         if state["why"] or not os.path.exists(self.home.database):
             return state
         db = self._connection
-        model, total = vectors.note(db, "model"), records.count(db)
+        model, total = notes.get(db, "model"), records.count(db)
         try:
             current = model.startswith(self._name(self._embedder()))
         except ProviderError as error:
             return state | {"why": str(error)}
         waiting, refused = vectors.backlog(db) if current else (total, 0)
-        why = vectors.note(db, "problem") or (
+        why = notes.get(db, "problem") or (
             "vectors are missing; the worker or `cavemem reindex` makes them" if waiting else ""
         )
         counts = {"embedded": total - waiting - refused, "waiting": waiting, "set_aside": refused}
@@ -122,7 +122,7 @@ class Embedding(Located):
             vectors.start_over(
                 db, self._name(embedder, probes[0]), min(max(sum(alike) / len(alike), 0), 0.9)
             )
-            vectors.set_note(db, "generation", uuid7(clock.now()))
+            notes.put(db, "generation", uuid7(clock.now()))
 
     def _embed_batch(self, embedder: Embedder, batch: list[Record], last_try: bool = False) -> None:
         from cavemem.search.nearest import pack
@@ -140,7 +140,7 @@ class Embedding(Located):
                     self._embed_batch(embedder, [record], last_try=len(batch) == 1)
             return
         with transaction(db := self.db):
-            if vectors.note(db, "model") == self._name(embedder, found[0]):
+            if notes.get(db, "model") == self._name(embedder, found[0]):
                 vectors.put(
                     db, {r.id: pack(r.project, v) for r, v in zip(batch, found, strict=True)}
                 )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from cavemem.base import files
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
+from cavemem.capture.follow_up import ask_for_sync
 from cavemem.context import summary
 from cavemem.memory import views
 from cavemem.memory.views import Json
@@ -42,14 +43,14 @@ class Forgetting(Writing):
         given, warnings = self.vetted({"resolution": resolution})
         with transaction(db := self.db):
             record = self.record(id)
-            text = record.text.removesuffix(f"\nResolution: {record.fields.get('resolution')}")
-            draft = record.draft()._replace(
-                status=ACTIONS[action],
-                text=f"{text}\nResolution: {given['resolution']}" if given else record.text,
-                fields=record.fields | given,
+            fields = record.fields | given
+            text = knowledge.with_resolution(
+                knowledge.without_resolution(record), fields.get("resolution")
             )
+            draft = record.draft()._replace(status=ACTIONS[action], text=text, fields=fields)
             records.rewrite(db, record, clear(draft, self.gate))
             knowledge.settle(db, self.record(id))
+        ask_for_sync(db, self.home)
         return result | ({"warnings": warnings} if warnings else {})
 
     def matching(
@@ -86,6 +87,7 @@ class Forgetting(Writing):
             result["warnings"] = [
                 "Another program is reading the database. The text leaves the WAL file once it stops."
             ]
+        ask_for_sync(db, self.home)
         if doomed and (backups := database.copies(self.home.database)):
             result["backups_that_may_hold_it"] = backups
         return result

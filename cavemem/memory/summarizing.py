@@ -66,7 +66,7 @@ class Summarizing(Assisting):
         kind, fields = extraction.by_rules(raw)
         files = fields.get("files_modified") or fields.get("files_read", ())
         written = self.write(
-            Draft(kind, self.author, clock.now(), raw, fields, status=status), files
+            Draft(kind, self.author, clock.now(), raw, fields | {"raw": True}, status=status), files
         )
         return written | self.try_to_assist("extract", self.record(written["id"]).id)
 

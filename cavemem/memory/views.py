@@ -7,7 +7,17 @@ from cavemem.context.summary import FIVE_PARTS, parse
 from cavemem.store.model import Record, Session
 
 Json = dict[str, Any]
-_INTERNAL_FIELDS = ("output_at", "command", "action", "open", "hashes", "derived", "by", "error")
+_INTERNAL_FIELDS = (
+    "output_at",
+    "command",
+    "action",
+    "open",
+    "hashes",
+    "derived",
+    "by",
+    "error",
+    "raw",
+)
 
 
 def handle(record: int) -> str:
@@ -17,6 +27,7 @@ def handle(record: int) -> str:
 def standing(record: Record) -> Json:
     """Only what a reader must not miss."""
     marks: Json = {} if record.status == "confirmed" else {"status": record.status}
+    marks |= {"author": record.fields["author"]} if "author" in record.fields else {}
     return marks | ({"superseded_by": record.superseded_by} if record.superseded_by else {})
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
-from cavemem.capture.follow_up import wake_worker
+from cavemem.capture.follow_up import ask_for_sync
 from cavemem.context import staleness
 from cavemem.context.briefing import ACTIVE_MS
 from cavemem.memory import typed, views
@@ -114,7 +114,9 @@ class Writing(Located):
         with transaction(db := self.db):
             project = GLOBAL if everywhere else self.ensure_project()
             rivals = knowledge.rivals(db, project, cleared)
-            if self.author == "agent" and (everywhere or any(r.origin == "user" for r in rivals)):
+            if self.author == "agent" and (
+                everywhere or any(r.origin in ("user", "team") for r in rivals)
+            ):
                 cleared = cleared._replace(status="pending")
             if (record := knowledge.twin(db, project, cleared)) is None:
                 session = self.calling_session(project) if self.author == "agent" else None
@@ -122,7 +124,7 @@ class Writing(Located):
                     records.add(db, project, session.key if session else None, cleared) or 0
                 )
             superseded = knowledge.settle(db, record)
-        wake_worker(db, self.home)
+        ask_for_sync(db, self.home)
         notes = {
             "supersedes": [views.handle(id_) for id_ in superseded],
             "warnings": list(warnings),

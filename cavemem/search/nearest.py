@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cavemem.store import records, vectors
+from cavemem.store import notes, records
 from cavemem.store.database import Database
 from cavemem.store.vectors import BLOCK, Vector
 
@@ -83,12 +83,12 @@ class Query:
         self._db = db
         self._vector = unit(values)
         self._signs = _loaded.setdefault(path, _Signs())
-        self._background = float(vectors.note(db, "background") or 0)
+        self._background = float(notes.get(db, "background") or 0)
 
     def candidates(self, project: int | None) -> list[int]:
         wanted = _signs(self._vector)
         with self._signs.lock:
-            self._signs.refresh(self._db, vectors.note(self._db, "generation"), len(wanted))
+            self._signs.refresh(self._db, notes.get(self._db, "generation"), len(wanted))
             return self._signs.closest(wanted, project)
 
     def similarity(self, ids: Iterable[int]) -> dict[int, float]:

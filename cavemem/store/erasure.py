@@ -1,7 +1,7 @@
 """Forgetting for good."""
 
 from cavemem.base.ids import digest
-from cavemem.store import records
+from cavemem.store import records, sharing
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
 
@@ -16,6 +16,7 @@ def content_key(session: str | None, content: Draft | Record) -> int:
 def forget(db: Database, record: Record) -> None:
     """Delete it, and keep only digests, by which an import knows not to bring it back."""
     records.delete(db, record)
+    sharing.note_change(db, record.uuid, record.id)
     keys = [digest(record.uuid), record.event_key]
     if record.kind in CAPTURED:  # a fork's transcript repeats it at its time, in another session
         keys += [content_key(record.session, record), content_key(str(record.ts), record)]
@@ -27,6 +28,12 @@ def forget(db: Database, record: Record) -> None:
 def was_forgotten(db: Database, session: str, draft: Draft) -> bool:
     keys = content_key(session, draft), content_key(str(draft.ts), draft)
     return db.execute("SELECT 1 FROM forgotten WHERE key IN (?, ?)", keys).fetchone() is not None
+
+
+def uuid_was_forgotten(db: Database, uuid: str) -> bool:
+    return (
+        db.execute("SELECT 1 FROM forgotten WHERE key = ?", (digest(uuid),)).fetchone() is not None
+    )
 
 
 def wipe(db: Database) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from cavemem.store.database import Database
 
-JobKind = Literal["summarize", "distill", "extract", "prune"]
+JobKind = Literal["summarize", "distill", "extract", "prune", "sync"]
 
 
 class Job(NamedTuple):
@@ -30,8 +30,15 @@ def postpone(db: Database, job: Job, until: int) -> None:
     db.execute(update, (until, job.kind, job.subject))
 
 
+def rest_model(db: Database, until: int) -> None:
+    db.execute("UPDATE jobs SET not_before = ? WHERE kind NOT IN ('prune', 'sync')", (until,))
+
+
 def finish(db: Database, job: Job) -> None:
-    db.execute("DELETE FROM jobs WHERE kind = ? AND subject = ?", (job.kind, job.subject))
+    """It must have been postponed. One that was added again meanwhile stays."""
+    db.execute(
+        "DELETE FROM jobs WHERE kind = ? AND subject = ? AND attempts", (job.kind, job.subject)
+    )
 
 
 def count(db: Database) -> int:

@@ -40,6 +40,27 @@ def settle(db: Database, record: Record) -> list[int]:
     return [old.id for old in older]
 
 
+def resettle(db: Database, record: Record) -> None:
+    """Work its topic's supersession out anew, from times and UUIDs alone, so that stores which
+    got the same records in different orders agree."""
+    clause = """WHERE r.project = ? AND r.topic = ? COLLATE NOCASE AND r.status != 'pending'
+                AND (r.kind = 'question') = ? ORDER BY r.ts DESC, r.uuid DESC"""
+    values = (record.project, record.topic, record.kind == "question")
+    newer = None
+    for found in records.select(db, clause, values) if record.topic else ():
+        if found.superseded_by != newer:
+            records.supersede(db, found.id, newer)
+        newer = found.id
+
+
+def with_resolution(text: str, resolution: str | None) -> str:
+    return f"{text}\nResolution: {resolution}" if resolution else text
+
+
+def without_resolution(record: Record) -> str:
+    return record.text.removesuffix(with_resolution("", record.fields.get("resolution")))
+
+
 def twin(db: Database, project: int, draft: Cleared) -> Record | None:
     """The same thing, said recently and still in force."""
     clause = """WHERE r.id IN (SELECT id FROM records WHERE project = ? AND kind = ?

@@ -62,6 +62,13 @@ STEPS: list[str] = [
         owners BLOB NOT NULL,
         signs BLOB NOT NULL
     );
+    CREATE TABLE shared (
+        uuid TEXT PRIMARY KEY,
+        remote TEXT NOT NULL,
+        mine INTEGER NOT NULL,
+        changes INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE INDEX shared_waiting ON shared (uuid) WHERE changes > 0;
     CREATE TABLE forgotten (key INTEGER PRIMARY KEY);
     CREATE TABLE jobs (
         kind TEXT NOT NULL,

@@ -84,6 +84,15 @@ class Record(NamedTuple):
     fields: dict[str, Any]
     text: str
 
+    @property
+    def source(self) -> str:
+        """Whom it came from, for a reader."""
+        return (
+            f"colleague {self.fields['author']}"
+            if "author" in self.fields
+            else self.ide or self.origin
+        )
+
     def draft(self) -> Draft:
         return Draft(
             self.kind, self.origin, self.ts, self.text, self.fields, self.event_key, self.uuid,

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from cavemem.base.ids import digest
-from cavemem.store import index, vectors
+from cavemem.store import index, sharing, vectors
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Cleared, Record
 
@@ -49,12 +49,14 @@ def last_id(db: Database) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
-def supersede(db: Database, old: int, new: int) -> None:
+def supersede(db: Database, old: int, new: int | None) -> None:
     db.execute("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
 
 
-def rewrite(db: Database, old: Record, new: Cleared) -> None:
-    """New content under the same ids."""
+def rewrite(db: Database, old: Record, new: Cleared, spread: bool = True) -> None:
+    """New content under the same ids. If the record is shared, `spread` has the change sent."""
+    if spread:
+        sharing.note_change(db, old.uuid, old.id)
     index.remove(db, old)
     update = "UPDATE records SET kind = ?, status = ?, topic = ?, fields = ?, text = ? WHERE id = ?"
     db.execute(update, (new.kind, new.status, new.topic, pack(new.fields), new.text, old.id))

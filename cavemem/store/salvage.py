@@ -14,8 +14,17 @@ from cavemem.store import database, index, records
 from cavemem.store.database import Database, transaction
 
 _PAGE = 4096
-# What cannot be derived, in batches by rowid; the first two tables have none.
-_TABLES = ("aliases", "jobs", "projects", "sessions", "records", "forgotten", "injections")
+# What cannot be derived, in batches by rowid; the first three tables have none.
+_TABLES = (
+    "aliases",
+    "jobs",
+    "shared",
+    "projects",
+    "sessions",
+    "records",
+    "forgotten",
+    "injections",
+)
 _MAX_GAP = 1 << 24
 
 
@@ -134,7 +143,7 @@ _REDERIVE = (
 
 def _readable(db: Database, table: str) -> Iterator[tuple[Any, ...]]:
     """Its rows, going on behind each page that cannot be read."""
-    if table in _TABLES[:2]:
+    if table in _TABLES[:3]:
         with suppress(sqlite3.DatabaseError):
             yield from db.execute(f"SELECT * FROM {table}")
         return

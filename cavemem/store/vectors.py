@@ -8,6 +8,7 @@ import struct
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from cavemem.store import notes
 from cavemem.store.database import Database
 
 BLOCK = 1024
@@ -20,24 +21,13 @@ class Vector(NamedTuple):
     signs: bytes
 
 
-def note(db: Database, name: str) -> str:
-    """`model`, its `background` similarity, or the `problem` that last stopped embedding."""
-    row = db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
-    return str(row[0]) if row else ""
-
-
-def set_note(db: Database, name: str, value: str) -> None:
-    if note(db, name) != value:
-        db.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
-
-
 def start_over(db: Database, model: str, background: float) -> None:
     """Inside a transaction: drop every vector, and queue every record."""
     for table in ("vectors", "vector_blocks", "unembedded"):
         db.execute(f"DELETE FROM {table}")
     db.execute("INSERT INTO unembedded (id) SELECT id FROM records")
-    set_note(db, "model", model)
-    set_note(db, "background", str(background))
+    notes.put(db, "model", model)
+    notes.put(db, "background", str(background))
 
 
 def enqueue(db: Database, record: int) -> None:

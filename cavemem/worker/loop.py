@@ -10,6 +10,8 @@ from cavemem.capture.recorder import log_failure
 from cavemem.memory import Memory
 from cavemem.plugin.providers import ProviderError
 from cavemem.store import jobs
+from cavemem.team.connection import TeamError
+from cavemem.team.member import Member
 
 _POLL = 0.5  # seconds
 _MODEL_SECONDS = 120
@@ -71,20 +73,23 @@ def _run_job(memory: Memory) -> bool:
     if (job := jobs.due(memory.db, clock.now())) is None:
         return False
     # Postponed first: a job that kills the worker must not come first for ever.
-    jobs.postpone(memory.db, job, clock.now() + clock.MINUTE // 4 * 4**job.attempts)
+    jobs.postpone(memory.db, job, clock.now() + clock.MINUTE // 4 * 4 ** min(job.attempts, 4))
     try:
         if job.kind == "prune":
             memory.prune()
+        elif job.kind == "sync":
+            if os.path.exists(memory.home.team_file):
+                Member(memory).sync()
         elif job.attempts < _MAX_ATTEMPTS:
             memory.assist(job.kind, job.subject, _MODEL_SECONDS)
+    except TeamError:  # `status` and doctor tell of it
+        return True
     except ProviderError as error:
         log.write(memory.home, "warn", "llm", f"{job.kind}: {error}")
         if error.remedy == "retry":
             return True
         if error.remedy == "stop":  # the other jobs would meet the same refusal
-            while waiting := jobs.due(memory.db, clock.now()):
-                jobs.postpone(memory.db, waiting, clock.now() + clock.HOUR)
-            jobs.postpone(memory.db, job, clock.now() + clock.HOUR)
+            jobs.rest_model(memory.db, clock.now() + clock.HOUR)
             return True
     jobs.finish(memory.db, job)
     return True

@@ -33,9 +33,7 @@ def read(path: Path, cwd: str, parent: str = "") -> Iterator[Event | None]:
         now = base._replace(id=string(entry, "id"), ts=parse_time(entry.get("timestamp")))
         content = entry.get("content")
         parts = content if isinstance(content, list) else [{"text": content}]
-        text = "".join(
-            string(part, "text") for part in parts if not inner({"p": part}, "p").get("thought")
-        )
+        text = "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
         if entry.get("type") == "user" and now.id not in seen:
             seen.add(now.id)
             if (
@@ -47,7 +45,7 @@ def read(path: Path, cwd: str, parent: str = "") -> Iterator[Event | None]:
                 answer = None
         elif entry.get("type") == "gemini":
             answer = now._replace(kind="answer", text=text.strip()) if text.strip() else answer
-            for call in entry.get("toolCalls") or ():
+            for call in _listed(entry.get("toolCalls")):
                 if (
                     string(call, "status") in ("success", "error")
                     and string(call, "id") not in seen
@@ -58,7 +56,9 @@ def read(path: Path, cwd: str, parent: str = "") -> Iterator[Event | None]:
 
 
 def _tool(now: Event, call: Payload) -> Iterator[Event]:
-    responses = [inner(part, "functionResponse", "response") for part in call.get("result") or ()]
+    responses = [
+        inner(part, "functionResponse", "response") for part in _listed(call.get("result"))
+    ]
     output = "\n".join(
         text_of(response.get("output") or response.get("error")) for response in responses
     )
@@ -71,6 +71,10 @@ def _tool(now: Event, call: Payload) -> Iterator[Event]:
             id=string(call, "id"),
             ts=parse_time(call.get("timestamp")) or now.ts,
         )
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def _entries(path: Path) -> Iterator[dict[str, Any] | None]:

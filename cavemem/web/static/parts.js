@@ -67,6 +67,7 @@ export function marks(record) {
     badge(record.kind, record.kind === "prompt" ? "accent" : "plain"),
     record.fields?.outcome === "failed" && badge("failed", "fail"),
     record.fields?.agent && badge("subagent"),
+    record.author && badge(`by ${record.author}`, "accent"),
     record.status && badge(record.status, record.status === "resolved" ? "ok" : "warn"),
     record.stale && badge("stale", "warn"),
     record.superseded_by && badge(`superseded by #${record.superseded_by}`, "warn"),

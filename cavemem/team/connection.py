@@ -1,0 +1,73 @@
+"""Reaching the server. No message here may hold the URL, which holds a password."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from cavemem.base.errors import CavememError
+
+if TYPE_CHECKING:
+    import psycopg
+
+Server: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
+VERSION = 1
+# A server that vanishes must not hang a sync.
+_PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3,
+             "tcp_user_timeout": 30_000}  # fmt: skip
+
+
+class TeamError(CavememError):
+    """The server cannot be used for now; local memory goes on."""
+
+
+@contextmanager
+def connect(url: str) -> Iterator[Server]:
+    try:
+        import psycopg
+        from psycopg.conninfo import conninfo_to_dict, make_conninfo
+    except ImportError:
+        raise TeamError(
+            'Team memory needs the team extra. Reinstall with ".[semantic,team]".'
+        ) from None
+    try:
+        given = conninfo_to_dict(url) if url.startswith(("postgres://", "postgresql://")) else None
+    except (psycopg.Error, UnicodeError):
+        given = None
+    # With an unescaped @ or /, part of the password would be taken for the host, and be named.
+    if given is None or "@" in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":
+        raise TeamError(
+            "That is not a URL like postgresql://user:password@host/database. Percent-encode @ and / in it."
+        )
+    try:
+        with psycopg.connect(make_conninfo("", **_PATIENCE | given), autocommit=True) as server:
+            yield server
+    except psycopg.Error as error:
+        said = (error.diag.message_primary or str(error)).partition("\n")[0]
+        raise TeamError(
+            _explain(said.replace(str(given.get("password") or "\0"), "***"), error.sqlstate)
+        ) from None
+
+
+def _explain(said: str, state: str | None) -> str:
+    if "authentication failed" in said or ("role" in said and "does not exist" in said):
+        return ("The team's server refused the login: the password is wrong, or you are no longer a member. "
+                "Ask for a new URL, then run `cavemem team join`.")  # fmt: skip
+    if state == "42501":
+        return f"The team's server does not allow that ({said}). Ask its administrator."
+    if state is None or state.startswith(("08", "57")):
+        return f"Cannot reach the team's server ({said}). Local memory goes on, and changes wait."
+    return f"The team's server failed: {said}."
+
+
+def team_id(server: Server) -> str:
+    """Also checks that the schema is there, and is one that we know."""
+    if server.execute("SELECT to_regnamespace('cavemem')").fetchall()[0][0] is None:
+        raise TeamError(
+            "That database holds no team. Its administrator runs `cavemem team init URL`."
+        )
+    number, team = server.execute("SELECT number, team::text FROM cavemem.version").fetchall()[0]
+    if number != VERSION:
+        raise TeamError(
+            f"The team's schema is version {number}, and this cavemem knows {VERSION}. Upgrade cavemem."
+        )
+    return str(team)
