@@ -20,7 +20,7 @@ _COLOURS = {"ok": None, "warn": "yellow", "fail": "red"}
 @json_option
 def doctor(ides: tuple[str, ...], fix: bool, verbose: bool, as_json: bool) -> None:
     """Run the hooks and the server as each IDE would, and say what is wrong."""
-    installer = open_installer(name_skipped=False)
+    installer = open_installer(name_skipped=False, repairing=True)
     named = [installer.host.adapter(ide) for ide in dict.fromkeys(ides)]
     repairs = list(examine.repair(installer, named)) if fix else []
     checks = list(examine.checks(installer, named))

@@ -13,8 +13,8 @@ ide_option = click.option(
 )
 
 
-def open_installer(name_skipped: bool = True) -> Installer:
+def open_installer(name_skipped: bool = True, repairing: bool = False) -> Installer:
     host = installed()
     for skipped in host.skipped if name_skipped else ():
         warn(str(skipped))
-    return Installer(Home(), host, safe_tools)
+    return Installer(Home(), host, safe_tools, repairing=repairing)

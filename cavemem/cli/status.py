@@ -52,7 +52,7 @@ def status(as_json: bool) -> None:
 
 
 def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
-    installer = open_installer()
+    installer = open_installer(repairing=True)
     for ide, adapter in installer.host.adapters.items():
         try:
             scopes = {

@@ -76,6 +76,7 @@ class _Importer:
         visit = drafts.visit(event, ide, place)
         if sink is None or (draft := drafts.draft(event, visit, sink.gate)) is None:
             return
+        sink.breathe()
         content = erasure.content_key(visit.session, draft)
         if erasure.was_forgotten(sink.db, visit.session, draft) or _is_in_a_fork(
             sink, event, visit, draft

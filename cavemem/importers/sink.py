@@ -14,6 +14,7 @@ from cavemem.store.model import Cleared, Draft, Visit, clear
 
 UNKNOWN_PROJECT = "unknown"
 _TRANSACTION_SECONDS = 0.5  # hooks that meet the lock spool their events meanwhile
+_PAUSE_SECONDS = 0.025
 _PROBLEMS_SHOWN = 5
 
 
@@ -84,13 +85,18 @@ class Sink:
     def add(
         self, project: int, session: int | None, cleared: Cleared, id_: int | None = None
     ) -> int | None:
-        if time.monotonic() - self._began > _TRANSACTION_SECONDS:
-            self.db.execute("COMMIT")
-            self._begin()
+        self.breathe()
         stored = records.add(self.db, project, session, cleared, id_)
         self.report.added += stored is not None
         self.report.known += stored is None
         return stored
+
+    def breathe(self) -> None:
+        """Commit now and then, and pause, or no other writer would ever get the lock."""
+        if time.monotonic() - self._began > _TRANSACTION_SECONDS:
+            self.db.execute("COMMIT")
+            time.sleep(_PAUSE_SECONDS)
+            self._begin()
 
     def _without_excluded(self, draft: Draft) -> Draft:
         """A tool call that another program has put into words: its input comes first."""

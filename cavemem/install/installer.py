@@ -54,6 +54,7 @@ class Installer:
     host: Host
     safe_tools: Callable[[str], tuple[str, ...]]  # of a tool set
     machine: Machine = field(default_factory=Machine)
+    repairing: bool = False  # as doctor does, which respects what the user has taken away
 
     def target(
         self, adapter: Adapter, scope: Scope, trust: bool = False, tools: str = ""
@@ -128,7 +129,7 @@ class Installer:
         return receipts.load(self._receipt_path(adapter, target))
 
     def plan_install(self, adapter: Adapter, target: Target) -> Plan:
-        return plan.install(adapter, target, self.receipt(adapter, target))
+        return plan.install(adapter, target, self.receipt(adapter, target), self.repairing)
 
     def plan_uninstall(self, adapter: Adapter, target: Target) -> Plan:
         return plan.uninstall(adapter, target, self.receipt(adapter, target))

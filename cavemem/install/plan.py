@@ -40,7 +40,8 @@ class Plan:
     unreadable: list[str] = field(default_factory=list)  # files that the IDE itself cannot read
 
 
-def install(adapter: Adapter, target: Target, old: Receipt | None) -> Plan:
+def install(adapter: Adapter, target: Target, old: Receipt | None, repairing: bool) -> Plan:
+    """A repair leaves out the approvals and defaults that the user has since taken away."""
     workspace = Workspace()
     receipt = replace(
         copy.deepcopy(old) or Receipt(),
@@ -62,12 +63,16 @@ def install(adapter: Adapter, target: Target, old: Receipt | None) -> Plan:
         )
         pristine.setdefault(document.path, undoing.fingerprint(document))
         found = applying.registered(document, change)
+        slot = applying.claim_for(change).slot
+        declared.add((document.path, slot))
+        withdrawn = found is MISSING and any(claim.slot == slot for claim in record.claims)
+        if repairing and withdrawn and _is_optional(change):
+            continue
         claims = applying.apply(document, change)
         if claims and isinstance(change, Default):
             claims[0].previous = [pristine[document.path]] if change.required else []
             plan.notes += [change.note] if change.note else []
         _remember(record, claims)
-        declared.add((document.path, applying.claim_for(change).slot))
         plan.items.append(Item(change, document.path, found, holds=not claims))
         if not isinstance(change, OwnFile):
             plan.unreadable += dialects.objections(change.file, document)
@@ -110,6 +115,12 @@ def is_present(adapter: Adapter, target: Target) -> bool:
             if Item(change, _path(change), found, holds=False).is_ours:
                 return True
     return False
+
+
+def _is_optional(change: Change) -> bool:
+    if isinstance(change, Default):
+        return not change.required
+    return isinstance(change, ListItem) and not isinstance(change.value, dict)
 
 
 def _path(change: Change) -> Path:

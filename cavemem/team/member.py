@@ -137,7 +137,8 @@ class Member:
         mine = (
             "SELECT project, access FROM cavemem.members WHERE role = current_user ORDER BY project"
         )
-        if not (access := dict(server.execute(mine).fetchall())):
+        access: dict[str, str] = dict(server.execute(mine).fetchall())
+        if not access:
             raise TeamError("You are a member of no project. Ask the team's administrator.")
         return server.info.user, access
 

@@ -152,7 +152,9 @@ def injections(memory: Memory, limit: int = 50, offset: int = 0) -> Result:
 @route("GET", "/health", checks="Check[]", store="object")
 def health(memory: Memory) -> Result:
     """Doctor's checks, which take a second or so for each IDE, and the store at a glance."""
-    checks = examine.checks(Installer(memory.main_home, installed(), safe_tools), ())
+    checks = examine.checks(
+        Installer(memory.main_home, installed(), safe_tools, repairing=True), ()
+    )
     return {
         "checks": [{"ide": ide, **asdict(finding)} for ide, finding in checks],
         "store": memory.overview(),

@@ -74,3 +74,12 @@ def test_another_cavemem_earlier_on_path_is_named(box):
     assert f"{shadow} shadows" in check["detail"]
     (check,) = box.with_env(PATH="/usr/bin").problems()
     assert (check["status"], check["detail"]) == ("warn", "cavemem is not on PATH")
+
+
+def test_an_approval_that_the_user_took_away_stays_away(box):
+    box.cli("install", "--trust")
+    settings = box.read(".claude/settings.json")
+    settings["permissions"]["allow"].remove("mcp__cavemem__remember")
+    box.write(".claude/settings.json", settings)
+    assert box.problems("--fix") == []
+    assert box.read(".claude/settings.json") == settings
