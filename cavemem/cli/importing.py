@@ -1,14 +1,14 @@
 """`cavemem import`."""
 
 import shlex
-import sys
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from cavemem.base.errors import CavememError
-from cavemem.base.text import counted, printable
+from cavemem.base.text import counted
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.memories import open_memory
 from cavemem.cli.output import json_option, progress, say, say_json, warn
@@ -48,13 +48,12 @@ def _offered() -> list[Path]:
     found = list(peers.usual_places(open_memory().place.root))
     if not found:
         warn("No other memory tool's database was found. For past sessions, add --history.", "Note")
-    if sys.stdin.isatty():
-        return [
-            path for path in found if click.confirm(printable(f"Import {path}?"), True, err=True)
-        ]
+    chosen = []
     for path in found:
-        warn(f"cavemem import {shlex.quote(str(path))}", "Found a database. To import it")
-    return []
+        warn(f"`cavemem import {shlex.quote(str(path))}` reads it.", "Found a database")
+        with suppress(click.Abort):  # nobody is there to answer
+            chosen += [path] if click.confirm("Import it now?", err=True) else []
+    return chosen
 
 
 def _from_files(files: list[Path]) -> Report:

@@ -130,7 +130,8 @@ class Member:
             raise CavememError("This machine is in no team. Run `cavemem team join URL`.") from None
 
     def _identify(self, server: Server) -> tuple[str, dict[str, str]]:
-        if team_id(server) != notes.get(self._memory.db, "team id"):
+        # A repaired store has lost its notes.
+        if notes.get(self._memory.db, "team id") not in ("", team_id(server)):
             raise TeamError(
                 "The server holds another team than this store joined. Run `cavemem team leave`, then join."
             )

@@ -106,6 +106,11 @@ def _switches(source: str, config: Any) -> Iterator[Finding]:
         case {"mcp": {"cavemem": {"enabled": False}}}:
             detail = f'mcp.cavemem has "enabled": false in {source}'
             yield Finding("server-enabled", "fail", detail, "Remove that setting.")
+        case {"mcp": {"cavemem": {"type": "local", "command": list()}}}:
+            pass
+        case {"mcp": {"cavemem": {"command": _}}}:
+            detail = f'mcp.cavemem in {source} needs "type": "local" and a list as its command'
+            yield Finding("server-valid", "fail", detail, "Run `cavemem doctor --fix`.")
     for key, off in (("permission", "deny"), ("tools", False)):
         rules = config.get(key) if isinstance(config, dict) else None
         matching = (

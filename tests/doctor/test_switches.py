@@ -101,3 +101,12 @@ def test_a_hook_put_in_front_of_ours_untrusts_it_in_codex(box):
     assert says(box, "fail", "never runs them: Stop")
     assert box.problems("--fix") == []
     assert ":stop:0:0" not in (box.home / CODEX).read_text()
+
+
+def test_an_entry_in_another_ides_shape_stops_opencode_and_is_repaired(box):
+    box.cli("install", "--ide", "opencode")
+    config = box.read(OPENCODE)
+    config["mcp"]["cavemem"]["type"] = "stdio"
+    box.write(OPENCODE, config)
+    assert says(box, "fail", '"type": "local"')
+    assert box.problems("--fix") == []

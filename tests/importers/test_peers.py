@@ -41,6 +41,7 @@ def test_the_npm_package(box):
         observations=[{"id": 1, "session_id": "s", "kind": "user_prompt", "content": f"use {fakes.github_token()}", "ts": MS}],
         summaries=[{"id": 1, "session_id": "s", "scope": scope, "content": f"of a {scope}", "ts": MS} for scope in ("turn", "session")],
     )  # fmt: skip
+    assert "Imported 3 records" in box.cli("import", stdin="y\n").stdout
     assert imported(box, path) == [
         ("prompt", "confirmed", "use [redacted GitHub token]"),
         ("answer", "confirmed", "of a turn"),
