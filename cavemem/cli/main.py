@@ -1,5 +1,6 @@
 """The `cavemem` program."""
 
+import atexit
 import gc
 import io
 import sqlite3
@@ -80,9 +81,9 @@ def cavemem() -> None:
 
 
 def main() -> None:
-    gc.set_threshold(
-        50_000
-    )  # start-up makes many lasting objects, and collecting them only delays it
+    # Start-up makes many lasting objects. Collecting them, then or at exit, only delays us.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from cavemem.base import files, ids
@@ -56,6 +57,10 @@ class Installer:
     machine: Machine = field(default_factory=Machine)
     repairing: bool = False  # as doctor does, which respects what the user has taken away
 
+    @cached_property
+    def _worktree(self) -> Path:
+        return Path(locate(str(self.machine.cwd)).worktree)
+
     def target(
         self, adapter: Adapter, scope: Scope, trust: bool = False, tools: str = ""
     ) -> Target:
@@ -71,7 +76,7 @@ class Installer:
             scope,
             machine.platform,
             machine.home,
-            Path(locate(str(machine.cwd)).worktree),
+            self._worktree,
             machine.cwd,
             machine.env,
             machine.find_program(NAME) if user else NAME,
