@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line
-from cavemem.memory import Memory, UnknownProject
+from cavemem.memory import Memory
 from cavemem.memory.reading import checked_status
 from cavemem.server import pages
 from cavemem.server.tools import Result, ToolSet
@@ -67,11 +67,8 @@ def search(
     status: str | None = None,
 ) -> Result:
     """Search observations and past sessions."""
-    try:
-        hits = memory.search(query, limit, type=type, status=status)
-    except UnknownProject as error:
-        return {"hits": [], "note": str(error)}
-    return {"hits": [hit | _observation(memory, hit["id"]) for hit in hits]}
+    found = pages.hits(memory, query, limit, type=type, status=status)
+    return found | {"hits": [hit | _observation(memory, hit["id"]) for hit in found["hits"]]}
 
 
 @TOOLS.tool("reads")

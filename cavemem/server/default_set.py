@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from cavemem.memory import Memory, UnknownProject
+from cavemem.memory import Memory
 from cavemem.server import pages
 from cavemem.server.tools import NumberId, Result, ToolSet
 
@@ -31,11 +31,7 @@ def search(
 ) -> Result:
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
     decision... since, before: ISO date or age (3d). project: name or path."""
-    try:
-        hits = memory.search(query, limit, type=type, status=status, since=since, before=before)
-    except UnknownProject as error:
-        return {"hits": [], "note": str(error)}
-    return {"hits": hits}
+    return pages.hits(memory, query, limit, type=type, status=status, since=since, before=before)
 
 
 @TOOLS.tool("reads", in_project=False)

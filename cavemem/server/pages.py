@@ -1,5 +1,6 @@
-"""The Markdown behind resources and `get_context`."""
+"""What tool sets share: search hits, and the Markdown behind resources and `get_context`."""
 
+from typing import Any
 from urllib.parse import unquote
 
 from cavemem.base.errors import CavememError
@@ -11,6 +12,13 @@ TEMPLATES = {
     "session/{session_id}": "A session",
 }
 _EMPTY = "Nothing is remembered of this project yet."
+
+
+def hits(memory: Memory, query: str, limit: int | None, **filters: Any) -> dict[str, Any]:
+    try:
+        return {"hits": memory.search(query, limit, **filters)}
+    except UnknownProject as error:
+        return {"hits": [], "note": str(error)}
 
 
 def context(memory: Memory, limit: int | None = None) -> str:

@@ -37,12 +37,6 @@ def run(sandbox: Sandbox, prompt: str, script: Sequence[Step], flags: Sequence[s
     return result
 
 
-def mcp_list(sandbox: Sandbox) -> str:
-    """Claude Code's own listing; it starts servers to check them only in a trusted folder."""
-    done = _claude(sandbox, ["mcp", "list"])
-    return done.stdout + done.stderr
-
-
 def _claude(
     sandbox: Sandbox, args: Sequence[str], stdin: str = "", **env: str
 ) -> subprocess.CompletedProcess[str]:

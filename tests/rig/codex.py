@@ -37,12 +37,6 @@ def run(sandbox: Sandbox, prompt: str, script: Sequence[Step], flags: Sequence[s
     return result
 
 
-def mcp_list(sandbox: Sandbox) -> str:
-    """Codex's own listing; it reads the config and starts no server."""
-    done = sandbox.run(["codex", *QUIET, "mcp", "list"])
-    return done.stdout + done.stderr
-
-
 def hooks_list(sandbox: Sandbox) -> Json:
     """Codex's own view of the project's hooks: `hooks` (with trust), `warnings`, `errors`."""
     client = {"name": "rig", "version": "0"}
