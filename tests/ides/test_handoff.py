@@ -13,7 +13,9 @@ RING = list(zip(DRIVERS, [*DRIVERS][1:] + [*DRIVERS][:1], strict=True))
 def test_the_next_ide_is_briefed_and_can_search(box, writer, reader):
     box.cli("install", "--ide", writer, "--ide", reader, "--trust")
     work = [
-        Shell("printf '%s%s %s%s' wom bat num bat"),  # split, so that only the output has the words
+        # Split, so that only the output has the words. Qwen Code can lose the output of a command
+        # that exits at once.
+        Shell("printf '%s%s %s%s' wom bat num bat; sleep 0.5"),
         WriteFile("notes.txt", "rates are in cents\n"),
         Shell("sh -c 'echo Error: ledger is locked; exit 3'"),
         Say("Renamed billing to ledger. Next: update its callers."),
