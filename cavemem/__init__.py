@@ -3,9 +3,9 @@
 Names load on first use, because every hook passes through here.
 """
 
-from typing import TYPE_CHECKING
+from cavemem.base.light_typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CavememError", "Memory", "forget", "recall", "recover", "remember"]
 
 if TYPE_CHECKING:

@@ -1,20 +1,13 @@
 """Times are epoch milliseconds inside, and ISO 8601 in UTC outside."""
 
 import time
-from typing import TYPE_CHECKING
 
 from cavemem.base.errors import CavememError
-
-if TYPE_CHECKING:
-    from datetime import UTC, datetime, timedelta
-else:  # Python 3.11's `datetime` first builds a whole implementation that it then discards
-    from _datetime import UTC, datetime, timedelta
 
 MINUTE = 60_000
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 LAST = 253_402_000_000_000  # the end of the year 9999
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
@@ -22,23 +15,35 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
-def moment(ms: int) -> datetime:
-    return _EPOCH + timedelta(milliseconds=ms)
+def clamp(ts: int) -> int:
+    """Return a time that can be stored and shown. One that is too large is read as microseconds
+    or nanoseconds."""
+    while ts > LAST:
+        ts //= 1000
+    return max(ts, 0)
 
 
 def iso(ms: int) -> str:
-    return moment(ms).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    seconds, rest = divmod(ms, 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{rest:03d}Z"
+
+
+def day(ms: int) -> str:
+    return iso(ms).partition("T")[0]
 
 
 def short(ms: int) -> str:
-    """To the minute, for people and models."""
-    return iso(ms)[:16].replace("T", " ")
+    """The time to the minute, for people and models."""
+    return time.strftime("%Y-%m-%d %H:%M", time.gmtime(ms // 1000))
 
 
 def from_iso(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError."""
+    from datetime import UTC, datetime, timedelta  # most hooks parse no time
+
     parsed = datetime.fromisoformat(text.strip())
-    return (parsed.replace(tzinfo=parsed.tzinfo or UTC) - _EPOCH) // timedelta(milliseconds=1)
+    elapsed = parsed.replace(tzinfo=parsed.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
+    return elapsed // timedelta(milliseconds=1)
 
 
 def parse(text: str) -> int:

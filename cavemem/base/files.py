@@ -5,15 +5,18 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
 
 from cavemem.base.errors import CavememError
+from cavemem.base.light_typing import BinaryIO
+
+_LOCK_POLL_SECONDS = 0.05
 
 
 def private_folder(path: str) -> None:
     """Create the folder and its missing parents, each for its owner alone."""
     if not os.path.isdir(path):
-        if (parent := os.path.dirname(path)) and parent != path:
+        parent = os.path.dirname(path)
+        if parent and parent != path:
             private_folder(parent)
         with suppress(FileExistsError):
             os.mkdir(path, 0o700)
@@ -73,29 +76,53 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def try_lock(descriptor: int) -> bool:
-    """Take a lock that the system releases when the file is closed or its process dies."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
+def try_lock(path: str, shared: bool = False) -> BinaryIO | None:
+    """Open and lock a file, or return None if another process holds it.
 
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        return False
-    return True
-
-
-@contextmanager
-def locked(path: str, wait: float = 30) -> Iterator[None]:
+    The system releases the lock when the file is closed or its process dies.
+    """
     private_folder(os.path.dirname(path))
+    file = open(path, "a+b", buffering=0, opener=private_opener)  # noqa: SIM115
+    try:
+        _lock(file.fileno(), shared)
+    except (BlockingIOError, PermissionError):
+        file.close()
+        return None
+    return file
+
+
+def _lock(descriptor: int, shared: bool) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        if not shared:  # Windows has no shared lock, but refuses to replace a file that is open
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+
+
+def is_locked(path: str) -> bool:
+    """Whether a process holds the file's exclusive lock."""
+    if not os.path.exists(path):
+        return False
+    # A shared lock, where there is one, so that two who ask at once do not see each other.
+    lock = try_lock(path, shared=sys.platform != "win32")
+    if lock is None:
+        return True
+    lock.close()
+    return False
+
+
+def wait_for_lock(path: str, wait: float = 30) -> BinaryIO:
+    """Return the locked file, for a `with` block."""
     deadline = time.monotonic() + wait
-    with open(path, "ab", opener=private_opener) as file:
-        while not try_lock(file.fileno()):
-            if time.monotonic() > deadline:
-                raise CavememError(f"Another cavemem holds {path}. Try again when it has finished.")
-            time.sleep(0.05)
-        yield
+    while True:
+        lock = try_lock(path)
+        if lock:
+            return lock
+        if time.monotonic() > deadline:
+            raise CavememError(f"Another cavemem holds {path}. Try again when it has finished.")
+        time.sleep(_LOCK_POLL_SECONDS)

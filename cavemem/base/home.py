@@ -5,12 +5,13 @@ import os
 
 from cavemem.base import files
 from cavemem.base.ids import slug
-from cavemem.base.project import Place
+from cavemem.base.project import Place, locate
 from cavemem.base.setting_specs import SPECS
 from cavemem.base.settings import Settings
 
 HOME_VARIABLE = "CAVEMEM_HOME"
 DB_VARIABLE = "CAVEMEM_DB_PATH"
+PROBE_VARIABLE = "CAVEMEM_PROBE"  # doctor sets it to a scratch folder, which hooks then use as home
 
 
 def absolute(path: str) -> str:
@@ -27,7 +28,9 @@ class Home:
         self.settings = Settings(self.path("settings.json"))
         data = self.settings["dataDir"]
         # A relative dataDir starts here, never in the repository where an agent happens to run.
-        data = self.folder if data == SPECS["dataDir"][0] else self.path(os.path.expanduser(data))
+        if data == SPECS["dataDir"][0]:
+            data = self.folder
+        data = self.path(os.path.expanduser(data))
         self.database = self.moved_database or os.path.normpath(os.path.join(data, "memory.db"))
 
     def path(self, *parts: str) -> str:
@@ -53,7 +56,7 @@ class Home:
             return {}
 
     def register_store(self, place: Place) -> None:
-        with files.locked(self.path("stores.lock")):
+        with files.wait_for_lock(self.path("stores.lock")):
             known = self.stores() | {place.root: place.born}
             files.write_private(self.path("stores.json"), json.dumps(known, indent=2).encode())
 
@@ -63,6 +66,23 @@ class Home:
         if self.stores().get(place.root) != place.born:
             return self
         return self.using(project_store(place.root))
+
+    def project_stores(self) -> list["Home"]:
+        """This home with each store that `cavemem init` has made, whether or not it still exists."""
+        return [self.using(project_store(root)) for root in self.stores()]
+
+    def every_store(self) -> list["Home"]:
+        """The main store, then those of the projects that are still where they were."""
+        own = (self.serving(locate(root)) for root in self.stores())
+        return [self, *(home for home in own if home.database != self.database)]
+
+    def is_project_store(self) -> bool:
+        return any(self.database == project_store(root) for root in self.stores())
+
+    def prepare_store_folder(self) -> None:
+        """A store inside a repository must never be committed, even if it is made anew."""
+        if self.is_project_store():
+            files.write_private(os.path.join(os.path.dirname(self.database), ".gitignore"), b"*\n")
 
     def using(self, database: str) -> "Home":
         twin = object.__new__(Home)

@@ -1,7 +1,8 @@
 """Every setting: its default, what it accepts and what it means."""
 
 from collections.abc import Callable
-from typing import Any
+
+from cavemem.base.light_typing import Any
 
 Rule = tuple[str, Callable[[Any], bool]]  # what is accepted, in words and as a test
 

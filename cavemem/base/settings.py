@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from cavemem.base import files
 from cavemem.base.errors import CavememError
+from cavemem.base.light_typing import Any
 from cavemem.base.setting_specs import SECRET_KEYS, SPECS, TEXT
 
 # Only the npm package writes this key. Its empty exclusion list is a default, not a choice.
@@ -37,7 +37,7 @@ class Settings:
 
     def require_readable(self) -> None:
         if self.broken:
-            raise CavememError(f"{self.broken}. Mend the file, or delete it to use the defaults.")
+            raise CavememError(f"{self.broken}. Fix the file, or delete it to use the defaults.")
 
     def set(self, key: str, typed: str) -> None:
         """Store what a person typed: JSON if it parses, else text."""
@@ -48,7 +48,7 @@ class Settings:
             value = parsed if rule is not TEXT or isinstance(parsed, str) else typed
         if not rule[1](value):
             raise CavememError(f"{key} must be {rule[0]}, not {typed!r}.")
-        with files.locked(f"{self.path}.lock"):
+        with files.wait_for_lock(f"{self.path}.lock"):
             document = self._read()
             self.require_readable()
             document.pop(key, None)
@@ -80,7 +80,8 @@ class Settings:
         if key in _SECTIONS:
             self.invalid.append(f"{key} must be an object of settings")
         elif key not in SPECS:
-            self.unknown += [key] if key != _NPM_MARK else []
+            if key != _NPM_MARK:
+                self.unknown.append(key)
         elif SPECS[key][1][1](value):
             self._values[key] = value
         elif value is not None:

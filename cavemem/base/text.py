@@ -1,6 +1,13 @@
 """Making text safe to store and short enough to show."""
 
+import json
 import re
+
+
+def decoded(data: bytes | bytearray, errors: str = "replace") -> str:
+    """Text from UTF-8, with or without a BOM, or from the UTF-16 that PowerShell writes."""
+    start = data[:3].ljust(3)  # from three bytes, only a BOM is recognised and nothing is guessed
+    return data.decode(json.detect_encoding(start), errors)
 
 
 def well_formed(text: str) -> str:

@@ -1,16 +1,15 @@
-"""Starting, finding and stopping a store's worker.
+"""Starting, finding and stopping a store's background processes.
 
-It is known by a lock that dies with it, and stopped by a file. No process id is ever trusted, so
-no other program can be mistaken for it or get its signal.
+A worker is identified by a lock that is released when it dies, and is stopped through a file. No
+process id is ever trusted, so no other program can be mistaken for it or get its signal.
 """
 
-import os
 import sys
-from typing import BinaryIO
 
 from cavemem.base import files
 from cavemem.base.home import Home
 from cavemem.base.ids import slug
+from cavemem.base.light_typing import BinaryIO
 
 
 def file(home: Home, suffix: str) -> str:
@@ -18,52 +17,58 @@ def file(home: Home, suffix: str) -> str:
 
 
 def acquire(home: Home) -> BinaryIO | None:
-    """The open lock file, or None if a worker has it."""
-    files.private_folder(home.path("worker"))
-    lock = open(file(home, ".lock"), "ab", opener=files.private_opener)  # noqa: SIM115
-    if files.try_lock(lock.fileno()):
-        return lock
-    lock.close()
-    return None
+    """Return the open lock file, or None if a worker holds it."""
+    return files.try_lock(file(home, ".lock"))
 
 
 def is_running(home: Home) -> bool:
-    if not os.path.exists(file(home, ".lock")):
-        return False
-    if lock := acquire(home):
-        lock.close()
-    return lock is None
+    return files.is_locked(file(home, ".lock"))
 
 
 def ask_to_stop(home: Home) -> bool:
-    """False if it was not running."""
-    if running := is_running(home):
-        files.write_private(file(home, ".stop"), b"")
-    return running
+    """Return False if no worker was running."""
+    if not is_running(home):
+        return False
+    files.write_private(file(home, ".stop"), b"")
+    return True
 
 
 def start(home: Home) -> bool:
-    """False if one runs already. The worker inherits the lock, so racing hooks start only one."""
-    if (lock := acquire(home)) is None:
+    """Return False if a worker is running already."""
+    lock = acquire(home)
+    if lock is None:
         return False
-    import subprocess
-
     with lock:
         files.remove(file(home, ".stop"))
-        # -P, and our own folder to work in: nothing may be imported from the user's repository.
-        argv = [sys.executable, "-P", "-m", "cavemem.worker", home.folder, home.database]
-        null = subprocess.DEVNULL
-        if sys.platform == "win32":  # locks are not inherited there; the worker takes its own
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-            worker = subprocess.Popen(
-                argv, stdin=null, stdout=null, stderr=null, cwd=home.folder, creationflags=flags
-            )
-        else:
-            worker = subprocess.Popen(
-                [*argv, "locked"], stdin=null, stdout=null, stderr=null, cwd=home.folder,
-                pass_fds=[lock.fileno()], start_new_session=True,
-            )  # fmt: skip
+        spawn("cavemem.worker", home, lock)
+    return True
+
+
+def spawn(module: str, home: Home, lock: BinaryIO) -> None:
+    """Run a module in the background, with the home and the database as its arguments.
+
+    It inherits the lock, so that racing hooks start only one process, and gets the lock's
+    descriptor as a third argument. Windows does not pass locks on; there it takes its own.
+    """
+    import subprocess
     import threading
 
-    threading.Thread(target=worker.wait, daemon=True).start()  # a server must not collect zombies
-    return True
+    # -P, and our own folder to work in: nothing may be imported from the user's repository.
+    argv = [sys.executable, "-P", "-m", module, home.folder, home.database]
+    null = subprocess.DEVNULL
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        process = subprocess.Popen(
+            argv, stdin=null, stdout=null, stderr=null, cwd=home.folder, creationflags=flags
+        )
+    else:
+        process = subprocess.Popen(
+            [*argv, str(lock.fileno())],
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            cwd=home.folder,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+    threading.Thread(target=process.wait, daemon=True).start()  # a server must not collect zombies

@@ -1,1 +1,1 @@
-"""The hook process: from an event in an IDE to a record and a reply."""
+"""The hook process: it reads one payload, stores its events, and replies to the IDE."""

@@ -1,4 +1,4 @@
-"""The `cavemem-hook` program. It always exits 0: any other status can block an IDE."""
+"""The `cavemem-hook` program. It always exits 0, because any other status can block an IDE."""
 
 import os
 import sys
@@ -13,7 +13,7 @@ def main() -> None:
         from cavemem.capture.hook import run
 
         output = os.dup(1)
-        os.dup2(2, 1)  # a stray print in an adapter would void the reply
+        os.dup2(2, 1)  # a stray print in an adapter would make the reply invalid
         reply = run(sys.argv[1:]).encode("utf-8", "replace")
         while reply:
             reply = reply[os.write(output, reply) :]
@@ -25,7 +25,9 @@ def main() -> None:
 
 def _ignore_working_directory() -> None:
     """An empty or relative part of PYTHONPATH would import from the user's repository."""
-    parts = os.environ.get("PYTHONPATH")
-    for part in parts.split(os.pathsep) if parts else ():
+    python_path = os.environ.get("PYTHONPATH")
+    if not python_path:
+        return
+    for part in python_path.split(os.pathsep):
         if not os.path.isabs(part) and os.path.abspath(part) in sys.path:
             sys.path.remove(os.path.abspath(part))

@@ -1,38 +1,41 @@
 """One run of `cavemem-hook IDE EVENT [--home DIR] [--db FILE]`."""
 
 import os
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from cavemem.base import log
-from cavemem.base.errors import CavememError
-from cavemem.base.home import Home
-from cavemem.capture import adapters, drafts, stdin, switches
-from cavemem.capture.follow_up import follow_up
-from cavemem.capture.recorder import Recorder, log_failure
-from cavemem.capture.replies import Replier
-from cavemem.plugin.events import Event, OtherIde
+from cavemem.base.errors import CavememError, OldFormat, StoreBusy
+from cavemem.base.home import PROBE_VARIABLE, Home
+from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.capture import consequences, stdin
+from cavemem.ingest import drafts, validation
+from cavemem.plugin import codecs
+from cavemem.plugin.events import ContextRules, Event, OtherIde
+from cavemem.privacy import switches
+from cavemem.privacy.error_log import log_failure
 from cavemem.privacy.gate import Gate
-from cavemem.store.database import is_busy
+from cavemem.store import Store, spool
+from cavemem.store.model import Cleared, Filed, Visit
 
-# Doctor sets this to a scratch folder, which then stands in for the home.
-PROBE_VARIABLE = "CAVEMEM_PROBE"
+if TYPE_CHECKING:
+    from cavemem.plugin.codecs import Codec
+
 _USAGE = "usage: cavemem-hook IDE EVENT [--home DIR] [--db FILE]"
+_DRAIN_SECONDS = 0.15
 
 
 def run(argv: list[str]) -> str:
-    """The reply for stdout. Whatever goes wrong is logged, and the reply stays neutral."""
+    """Return the reply for stdout. Whatever goes wrong is logged, and the reply stays neutral."""
     words, flags = _split(argv)
     probe = os.environ.get(PROBE_VARIABLE)
-    home = Home(probe, f"{probe}/memory.db") if probe else Home(flags["--home"], flags["--db"])
-    hook = _Hook(home, *[*words, "", ""][:2])
-    context = ""
-    try:
-        if len(words) < 2:
-            raise CavememError(_USAGE)
-        context = hook.handle(stray=words[2:])
-    except (Exception, SystemExit) as error:
-        log_failure(home, hook.source, error)
-    return hook.codec.encode(hook.name, context) if hook.codec else ""
+    if probe:
+        flags = {"--home": probe, "--db": f"{probe}/memory.db"}
+    home = Home(flags["--home"], flags["--db"])
+    if len(words) < 2:
+        log_failure(home, "hook", CavememError(_USAGE))
+        return ""
+    ide, name, *stray = words
+    return _Hook(home, ide, name).reply(stray)
 
 
 def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -41,10 +44,12 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     rest = iter(argv)
     for word in rest:
         flag, joined, value = word.partition("=")
-        if flag in flags:
-            flags[flag] = value if joined else next(rest, "")
-        else:
+        if flag not in flags:
             words.append(word)
+        elif joined:
+            flags[flag] = value
+        else:
+            flags[flag] = next(rest, "")
     return words, flags
 
 
@@ -52,54 +57,111 @@ class _Hook:
     def __init__(self, home: Home, ide: str, name: str) -> None:
         self._home = home
         self._ide = ide
-        self.name = name
-        self.source = f"hook {ide} {name}"
-        self.codec: adapters.Codec | None = None
+        self._name = name
+        self._source = f"hook {ide} {name}"
+        self._codec: Codec | None = None
 
-    def handle(self, stray: list[str]) -> str:
-        self.codec = adapters.codec(self._home, self._ide)
+    def reply(self, stray: list[str]) -> str:
+        contexts = []
+        try:
+            for event in self._events(stray):
+                contexts.append(self._take_or_log(event))
+        except (Exception, SystemExit) as error:
+            log_failure(self._home, self._source, error)
+        if self._codec is None:
+            return ""
+        return self._codec.encode(self._name, "\n".join(filter(None, contexts)))
+
+    def _events(self, stray: list[str]) -> list[Event]:
+        self._codec = codecs.codec(self._home, self._ide)
         if switches.disabled_by_environment():
             with suppress(CavememError):  # read on, so that the IDE's write does not fail
                 stdin.read_payload()
-            return ""
+            return []
         if stray:  # perhaps a flag of a later version; the event itself is good
-            log.write(self._home, "warn", self.source, f"ignored {stray[0][:40]!a}; {_USAGE}")
-        settings = self._home.settings
-        if problem := settings.broken or "; ".join(settings.invalid):
-            log.write(self._home, "warn", self.source, f"settings: {problem}")
-        return "\n".join(filter(None, map(self._take, self._decode(self.codec))))
-
-    def _decode(self, codec: adapters.Codec) -> list[Event]:
+            log.write(self._home, "warn", self._source, f"ignored {stray[0][:40]!a}; {_USAGE}")
+        problem = self._home.settings.broken or "; ".join(self._home.settings.invalid)
+        if problem:
+            log.write(self._home, "warn", self._source, f"settings: {problem}")
         payload = stdin.read_payload()
         try:
-            return list(codec.decode(self.name, payload, os.environ))
+            return list(self._codec.decode(self._name, payload, os.environ))
         except OtherIde as other:
-            if adapters.has_own_hooks(self._home, other.ide):
+            if codecs.has_own_hooks(self._home, other.ide):
                 return []
-            self._ide, self.name = other.ide, other.name
-            self.codec = adapters.codec(self._home, other.ide)
-            return list(self.codec.decode(self.name, payload, os.environ))
+            self._ide, self._name = other.ide, other.name
+            self._codec = codecs.codec(self._home, other.ide)
+            return list(self._codec.decode(self._name, payload, os.environ))
 
-    def _take(self, event: Event) -> str:
-        if not event.session or not (event.cwd or event.launch_folder):
-            raise CavememError("the payload names no session, or no folder")
+    def _take_or_log(self, event: Event) -> str:
+        """One bad event does not cost the others of its payload."""
+        assert self._codec
+        try:
+            return self._take(validation.live_event(event), self._codec.CONTEXT)
+        except Exception as error:
+            log_failure(self._home, self._source, error)
+            return ""
+
+    def _take(self, event: Event, rules: ContextRules) -> str:
+        """Store the event, and return what the model should be told."""
         settings = self._home.settings
         place = drafts.place_of(event)
         if not switches.serves(settings, place):
             return ""
-        home, gate = self._home.serving(place), Gate(settings)
+        home = self._home.serving(place)
         visit = drafts.visit(event, self._ide, place)
-        draft = drafts.draft(event, visit, gate)
-        with closing(Recorder(home, self.source)) as recorder:
-            filed = recorder.record(visit, draft)
-            log.write(home, "debug", self.source, "stored" if filed else "spooled")
-            if recorder.db is None or self.codec is None or settings.broken:
+        draft = drafts.draft(event, visit, Gate(settings))
+        try:
+            store = Store.open_for_hook(home)
+        except Exception as error:
+            missed = self._name in rules.briefing and event.kind in ("start", "compact")
+            self._spool(home, visit._replace(missed_briefing=missed), draft, error)
+            return ""
+        with store:
+            filed = self._file(store, visit, draft)
+            if settings.broken:
                 return ""
             if filed:
-                try:
-                    follow_up(recorder.db, home, gate, event, filed)
-                except Exception as error:  # the event is safe, and the reply should still go
-                    if not is_busy(error):
-                        log_failure(home, self.source, error)
-            replier = Replier(recorder.db, settings, visit, filed)
-            return replier.context(self.name, event, draft, self.codec.CONTEXT)
+                self._follow_up(store, event, filed)
+            if not self._may_reply(event, draft, rules):
+                return ""
+            from cavemem.capture.replies import Replier
+
+            return Replier(store, visit, filed).context(self._name, event, draft, rules)
+
+    def _file(self, store: Store, visit: Visit, draft: Cleared | None) -> Filed | None:
+        """Return None if the event had to go to the spool."""
+        try:
+            store.drain(_DRAIN_SECONDS)
+            with store.transaction():
+                filed = store.file(visit, draft)
+        except Exception as error:
+            self._spool(store.home, visit, draft, error)
+            return None
+        log.write(store.home, "debug", self._source, "stored")
+        return filed
+
+    def _spool(self, home: Home, visit: Visit, draft: Cleared | None, cause: Exception) -> None:
+        if not isinstance(cause, StoreBusy | OldFormat):
+            log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
+        spool.put(home, visit, draft)
+        log.write(home, "debug", self._source, "spooled")
+        if isinstance(cause, OldFormat):
+            from cavemem.store import upgrade
+
+            upgrade.start_in_background(home)
+
+    def _follow_up(self, store: Store, event: Event, filed: Filed) -> None:
+        """The event is safe by now, and a failure here must not cost the reply."""
+        try:
+            consequences.of_event(store, event, filed)
+        except StoreBusy:
+            pass
+        except Exception as error:
+            log_failure(store.home, self._source, error)
+
+    def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
+        """False for most tool calls, which then do not load the code that writes replies."""
+        if self._name in rules.briefing or event.kind == "prompt":
+            return True
+        return draft is not None and bool(draft.details.error)

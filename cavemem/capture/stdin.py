@@ -4,25 +4,32 @@ import json
 import os
 import sys
 import time
-from typing import Any
 
 from cavemem.base.errors import CavememError
+from cavemem.base.light_typing import Any
+from cavemem.base.text import decoded
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 64
 _SILENCE = 0.7  # seconds; Codex gives its SessionEnd hook one by default
+_WINDOWS_SILENCE = 2.8  # PowerShell is slow to start feeding the pipe
 _DEADLINE = 5.0
+_CHUNK = 1 << 16
+_PIPE_PAGE = 4096
 
 
 def read_payload() -> dict[str, Any]:
     data = bytearray()
     deadline = time.monotonic() + _DEADLINE
-    while time.monotonic() < deadline and (chunk := _next_chunk()):
+    while time.monotonic() < deadline:
+        chunk = _next_chunk()
+        if not chunk:
+            break
         data += chunk
         if len(data) > MAX_BYTES:
             raise CavememError(f"the payload is over {MAX_BYTES >> 20} MiB")
-        # A short read that ends an object is probably all; do not wait to find out.
-        if len(chunk) % 4096 and chunk.rstrip().endswith(b"}"):
+        # A short read that ends an object is probably the last; do not wait to find out.
+        if len(chunk) % _PIPE_PAGE and chunk.rstrip().endswith(b"}"):
             try:
                 return _parse(data)
             except CavememError:
@@ -31,23 +38,21 @@ def read_payload() -> dict[str, Any]:
 
 
 def _parse(data: bytearray) -> dict[str, Any]:
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    if not data.strip():
+        raise CavememError("the payload on stdin is empty")
     try:
-        payload = json.loads(data.decode(encoding, "replace").removeprefix("\ufeff"), strict=False)
+        payload = json.loads(decoded(data), strict=False)
     except (ValueError, RecursionError) as error:
-        problem = f"not JSON ({error})" if data.strip() else "empty"
-        raise CavememError(f"the payload on stdin is {problem}") from None
+        raise CavememError(f"the payload on stdin is not JSON ({error})") from None
     if not isinstance(payload, dict):
         raise CavememError("the payload on stdin is not a JSON object")
-    return (
-        dict(_shallow(payload, MAX_DEPTH))
-        if data.count(b"[") + data.count(b"{") > MAX_DEPTH
-        else payload
-    )
+    if data.count(b"[") + data.count(b"{") > MAX_DEPTH:
+        return dict(_shallow(payload, MAX_DEPTH))
+    return payload
 
 
 def _shallow(value: Any, depth: int) -> Any:
-    """What lies deeper is cut, so that the event survives the recursive steps after this one."""
+    """Cut what lies deeper, so that the event survives the recursive steps after this one."""
     if not isinstance(value, dict | list):
         return value
     if not depth:
@@ -64,10 +69,13 @@ def _next_chunk() -> bytes:
 
         msvcrt.setmode(0, os.O_BINARY)
         chunks: list[bytes] = []
-        reader = threading.Thread(target=lambda: chunks.append(os.read(0, 1 << 16)), daemon=True)
+        reader = threading.Thread(target=lambda: chunks.append(os.read(0, _CHUNK)), daemon=True)
         reader.start()
-        reader.join(4 * _SILENCE)  # PowerShell is slow to start feeding the pipe
+        reader.join(_WINDOWS_SILENCE)
         return b"".join(chunks)
     import select
 
-    return os.read(0, 1 << 16) if select.select([0], [], [], _SILENCE)[0] else b""
+    readable, _, _ = select.select([0], [], [], _SILENCE)
+    if not readable:
+        return b""
+    return os.read(0, _CHUNK)

@@ -1,12 +1,14 @@
 """`cavemem compress`."""
 
 import sys
+from contextlib import suppress
 from typing import BinaryIO
 
 import click
 
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
+from cavemem.base.text import decoded
 from cavemem.cli.output import json_option, say, say_json
 from cavemem.context import compression, terse
 from cavemem.context.tokens import estimate
@@ -22,14 +24,7 @@ _CODE = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".c", ".h", ".cpp", ".java",
 @json_option
 def compress(file: BinaryIO, intensity: str | None, query: str | None, as_json: bool) -> None:
     """Print FILE as a model would get it. The saving goes to stderr."""
-    data = file.read()
-    text = (
-        data.decode("utf-16")
-        if data.startswith(b"\xff\xfe")
-        else data.decode("utf-8", "surrogateescape")
-    )
-    if "\0" in text:
-        raise CavememError(f"{file.name} is not text.")
+    text = _text_of(file)
     level = intensity or Home().settings["compression.intensity"]
     if query or (file.name.endswith(".log") and compression.is_log(text)):
         short = compression.shrink(text, query or "", level) + "\n"
@@ -46,3 +41,11 @@ def compress(file: BinaryIO, intensity: str | None, query: str | None, as_json: 
         f"About {before:,} tokens to {after:,}: {1 - after / before if before else 0:.0%} saved.",
         err=True,
     )
+
+
+def _text_of(file: BinaryIO) -> str:
+    with suppress(UnicodeError):
+        text = decoded(file.read(), "surrogateescape")
+        if "\0" not in text:
+            return text
+    raise CavememError(f"{file.name} is not text.")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from cavemem.capture import drafts
-from cavemem.capture.recorder import Recorder
 from cavemem.cli.output import say
+from cavemem.ingest import drafts
 from cavemem.memory import Memory
 from cavemem.plugin.events import Event, ToolCall
+from cavemem.store import Store
 
 _TEST = {"command": "pytest tests/test_invoice.py -q"}
 _PROMPT = "Invoice totals are sometimes one cent off. Find out why and fix it."
@@ -43,7 +43,7 @@ def demo() -> None:
         ]
         with Memory(project, home=scratch, db=Path(scratch, "memory.db")) as memory:
             say("1. An agent works, and each step is captured:\n", "cyan")
-            _capture(events, memory)
+            _capture(events, memory.workspace.store)
             for record in memory.timeline("demo"):
                 say(f"  #{record['id']} {record['kind']:9}  {record['preview']}")
             say("\n2. The next session, in any IDE, starts with this:\n", "cyan")
@@ -53,9 +53,8 @@ def demo() -> None:
                 say(f"  #{hit['id']} {hit['snippet']}")
 
 
-def _capture(events: list[Event], memory: Memory) -> None:
-    recorder = Recorder(memory.home, "demo")
-    for event in events:
-        visit = drafts.visit(event, "demo", drafts.place_of(event))
-        recorder.record(visit, drafts.draft(event, visit, memory.gate))
-    recorder.close()
+def _capture(events: list[Event], store: Store) -> None:
+    with store.transaction():
+        for event in events:
+            visit = drafts.visit(event, "demo", drafts.place_of(event))
+            store.file(visit, drafts.draft(event, visit, store.gate))

@@ -8,9 +8,9 @@ import click
 from cavemem.base import files
 from cavemem.base.errors import CavememError
 from cavemem.base.text import counted
-from cavemem.cli.memories import open_memory
+from cavemem.cli.memories import checked_home
 from cavemem.cli.output import json_option, say, say_json
-from cavemem.importers import export as exporter
+from cavemem.transfer import export as exporter
 
 
 @click.command()
@@ -18,14 +18,15 @@ from cavemem.importers import export as exporter
 @json_option
 def export(file: str, as_json: bool) -> None:
     """Write all memory, of every project, as JSON lines. `-` is stdout."""
-    memory = open_memory()
+    home = checked_home()
     if file == "-":
-        exporter.write(memory, sys.stdout.buffer)
+        exporter.write(home, sys.stdout.buffer)
         return
-    if os.path.realpath(file).startswith(os.path.realpath(memory.home.database)):
+    databases = tuple(os.path.realpath(store.database) for store in home.every_store())
+    if os.path.realpath(file).startswith(databases):
         raise CavememError(f"{file} would overwrite the database. Choose another name.")
     with files.replacing(file) as output:
-        count = exporter.write(memory, output)
+        count = exporter.write(home, output)
     if as_json:
         say_json({"file": file, "records": count})
     else:

@@ -5,6 +5,7 @@ import click
 from cavemem.base.text import counted, one_line, printable
 from cavemem.cli.memories import open_memory
 from cavemem.cli.output import json_option, say_json
+from cavemem.memory import erasure
 
 _SHOWN = 5
 
@@ -29,7 +30,13 @@ def forget(
     if ids:
         say_json(memory.forget(*ids))
         return
-    doomed = memory.matching(session=session or "", text=matching or "", all_projects=all_projects)
+    workspace = memory.workspace
+    if session:
+        doomed = erasure.in_session(workspace.store, session)
+    elif matching:
+        doomed = erasure.matching(workspace, matching, all_projects)
+    else:
+        doomed = erasure.in_project(workspace)
     if doomed and not yes:
         for record in memory.get(doomed[:_SHOWN]):
             click.echo(printable(f"#{record['id']} {one_line(record['content'], 90)}"), err=True)
@@ -38,4 +45,7 @@ def forget(
             abort=True,
             err=True,
         )
-    say_json(memory.forget(*doomed) if session or matching else memory.forget_project())
+    if session or matching:
+        say_json(memory.forget(*doomed))
+    else:
+        say_json(erasure.forget_project(workspace))

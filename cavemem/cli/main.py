@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import sqlite3
 import sys
 from importlib import import_module
 from typing import Any
@@ -40,7 +39,7 @@ COMMANDS = {
     "stop": "worker:stop",
     "restart": "worker:restart",
     "export": "export:export",
-    "import": "importing:import_",
+    "import": "imports:import_",
     "team": "team:team",
     "config": "config:config",
     "plugins": "plugins:plugins",
@@ -69,8 +68,6 @@ class _Commands(click.Group):
         except OSError as error:
             name = error.filename or "A file"
             message = f"{name}: {error.strerror or error}. Check the path and its permissions."
-        except sqlite3.Error as error:
-            message = f"The database failed: {error}. `cavemem doctor` says what to do."
         raise click.ClickException(printable(message))
 
 

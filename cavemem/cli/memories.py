@@ -1,9 +1,13 @@
-"""Opening memory for a command."""
+"""Opening memory for a command. What is opened is closed when the command ends."""
+
+from collections.abc import Iterator
 
 import click
 
+from cavemem.base.home import Home
 from cavemem.cli.output import warn_of_settings
 from cavemem.memory import Memory
+from cavemem.store import Store
 
 project_option = click.option(
     "--project", metavar="P", help="A project's name or path.  [default: the working directory's]"
@@ -11,7 +15,24 @@ project_option = click.option(
 
 
 def open_memory(project: str | None = None) -> Memory:
-    """It is closed when the command ends."""
     memory = click.get_current_context().with_resource(Memory(project))
-    warn_of_settings(memory.settings)
+    warn_of_settings(memory.workspace.settings)
     return memory
+
+
+def checked_home() -> Home:
+    home = Home()
+    home.settings.require_readable()
+    warn_of_settings(home.settings)
+    return home
+
+
+def open_store(home: Home) -> Store:
+    store = click.get_current_context().with_resource(Store.open(home))
+    store.catch_up()
+    return store
+
+
+def every_store() -> Iterator[Store]:
+    """The main store, then each project's own."""
+    return map(open_store, checked_home().every_store())

@@ -1,13 +1,16 @@
 """`cavemem init`, `project` and `prune`."""
 
+import os
 from collections import Counter
 
 import click
 
+from cavemem.base.project import locate
 from cavemem.base.text import counted
-from cavemem.cli.memories import open_memory
-from cavemem.cli.output import json_option, say, say_json, say_table
-from cavemem.importers import project_store
+from cavemem.cli.memories import checked_home, every_store, open_memory
+from cavemem.cli.output import json_option, say, say_json, say_table, warn
+from cavemem.memory import listings, retention
+from cavemem.transfer import project_store
 
 
 @click.command()
@@ -15,13 +18,14 @@ from cavemem.importers import project_store
 @json_option
 def init(adopt: bool, as_json: bool) -> None:
     """Keep this project's memory in a .cavemem/ folder at its root."""
-    done = project_store.create(open_memory(), adopt)
+    done = project_store.create(checked_home(), locate(os.getcwd()), adopt)
+    for warning in done.warnings:
+        warn(warning)
     if as_json:
-        say_json(done)
+        say_json({"database": done.database, "moved": done.moved})
     else:
-        say(
-            f"This project's memory is in {done['database']}; {counted(done['moved'], 'record')} moved there."
-        )
+        moved = counted(done.moved, "record")
+        say(f"This project's memory is in {done.database}; {moved} moved there.")
 
 
 @click.group()
@@ -33,7 +37,7 @@ def project() -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List every project."""
-    found = [one for store in open_memory().every_store() for one in store.projects()]
+    found = [one for store in every_store() for one in listings.projects(store)]
     if as_json:
         say_json({"projects": found})
     else:
@@ -62,8 +66,8 @@ def merge(source: str, into: str | None, as_json: bool) -> None:
 def prune(dry_run: bool, as_json: bool) -> None:
     """Apply the retention.* settings. By default they keep everything."""
     kinds: Counter[str] = Counter()
-    for store in open_memory().every_store():
-        kinds.update(store.prune(dry_run))
+    for store in every_store():
+        kinds.update(retention.prune(store, dry_run))
     if as_json:
         say_json({"dry_run": dry_run, "records": kinds.total(), "kinds": kinds})
     else:

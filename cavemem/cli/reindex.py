@@ -1,12 +1,11 @@
 """`cavemem reindex`."""
 
-from typing import Any
-
 import click
 
 from cavemem.base.text import counted
-from cavemem.cli.memories import open_memory
+from cavemem.cli.memories import every_store
 from cavemem.cli.output import json_option, progress, say, say_json
+from cavemem.memory import embeddings, replies
 
 
 @click.command()
@@ -14,9 +13,9 @@ from cavemem.cli.output import json_option, progress, say, say_json
 def reindex(as_json: bool) -> None:
     """Rebuild the keyword index and the vectors, fetching the model if need be."""
     done = []
-    for store in open_memory().every_store():
-        with progress("Embedding", store.overview()["records"]) as advance:
-            done.append(store.reindex(advance))
+    for store in every_store():
+        with progress("Embedding", store.records.count()) as advance:
+            done.append(embeddings.reindex(store, advance))
     total = sum(one["records"] for one in done)
     if as_json:
         say_json(done[0] | {"records": total})
@@ -24,10 +23,13 @@ def reindex(as_json: bool) -> None:
         say(f"Indexed {counted(total, 'record')}. Search: {describe_search(done[0]['embedding'])}")
 
 
-def describe_search(state: dict[str, Any]) -> str:
-    total = state["embedded"] + state["waiting"] + state["set_aside"]
+def describe_search(state: replies.EmbeddingState) -> str:
     if not state["embedded"]:
-        return "by keyword" + (f" ({state['why']})" if state["why"] else "")
+        return f"by keyword ({state['why']})" if state["why"] else "by keyword"
+    total = state["embedded"] + state["waiting"] + state["set_aside"]
     parts = [f"hybrid, {state['embedded']:,} of {total:,} embedded with {state['model']}"]
-    parts += [f"{state['set_aside']:,} refused and set aside"] if state["set_aside"] else []
-    return "; ".join(filter(None, [*parts, state["why"]]))
+    if state["set_aside"]:
+        parts.append(f"{state['set_aside']:,} refused and set aside")
+    if state["why"]:
+        parts.append(state["why"])
+    return "; ".join(parts)

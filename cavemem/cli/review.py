@@ -5,7 +5,7 @@ import click
 from cavemem.base.text import one_line
 from cavemem.cli.memories import open_memory, project_option
 from cavemem.cli.output import json_option, say, say_json
-from cavemem.memory.forgetting import ACTIONS
+from cavemem.memory.reviews import ACTIONS
 
 
 @click.command()

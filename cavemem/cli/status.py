@@ -19,13 +19,13 @@ from cavemem.cli.reindex import describe_search
 def status(as_json: bool) -> None:
     """Show what is wired in, and what is stored."""
     memory = open_memory()
-    overview = memory.overview()
+    overview: dict[str, Any] = dict(memory.overview())
     team = []
-    if os.path.exists(memory.home.team_file):
+    if os.path.exists(memory.workspace.home.team_file):
         from cavemem.cli.team import describe_team
         from cavemem.team.member import Member
 
-        overview["team"] = Member(memory).state(reach=False)
+        overview["team"] = Member(memory.workspace.store).state(reach=False)
         team = [("Team", describe_team(overview["team"]))]
     ides = list(_ides(overview.pop("last_events")))
     if as_json:

@@ -5,6 +5,7 @@ import click
 from cavemem.base.text import counted
 from cavemem.cli.memories import open_memory, project_option
 from cavemem.cli.output import json_option, say, say_json
+from cavemem.memory.summaries import last_summary
 
 
 @click.command("auto-save")
@@ -16,15 +17,15 @@ def auto_save(summary: str | None, wip: str | None, project: str | None, as_json
     """Save a snapshot of the work in hand. Hooks do this before each compaction."""
     memory = open_memory(project)
     # It may run as somebody's hook, so it waits for no model and an empty project is no failure.
-    saved = (
-        memory.summarize(None, summary, work_in_progress=wip, use_model=False)
-        if summary or wip or memory.last_summary()
-        else {}
-    )
+    saved = None
+    if summary or wip or last_summary(memory.workspace):
+        saved = memory.summarize(None, summary, work_in_progress=wip, use_model=False)
     if as_json:
-        say_json(saved)
+        say_json(saved or {})
+    elif saved:
+        say(f"Saved as {saved['id']}.")
     else:
-        say(f"Saved as {saved['id']}." if saved else "There is nothing to save yet.")
+        say("There is nothing to save yet.")
 
 
 @click.command("load-context")
@@ -39,7 +40,7 @@ def load_context(format_: str, project: str | None, as_json: bool) -> None:
         say_json(
             {
                 "briefing": briefing,
-                "last_session": memory.last_summary(),
+                "last_session": last_summary(memory.workspace),
                 "knowledge": memory.knowledge(),
             }
         )

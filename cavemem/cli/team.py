@@ -2,18 +2,16 @@
 
 import os
 import sys
-from typing import Any
 
 import click
 
 from cavemem.base.errors import CavememError
-from cavemem.base.project import normalise_remote
+from cavemem.base.project import locate, normalise_remote
 from cavemem.base.text import counted
-from cavemem.cli.memories import open_memory
+from cavemem.cli.memories import checked_home, open_memory, open_store
 from cavemem.cli.output import json_option, say, say_json, warn
-from cavemem.store import projects
 from cavemem.team import admin
-from cavemem.team.member import Member
+from cavemem.team.member import Member, State, Traffic
 
 _url_argument = click.argument(
     "url", callback=lambda ctx, param, url: (sys.stdin.readline() if url == "-" else url).strip()
@@ -69,7 +67,7 @@ def remove_user(url: str, name: str, project: str | None, as_json: bool) -> None
 @json_option
 def join(url: str, as_json: bool) -> None:
     """Join with the URL that you were given, and sync."""
-    done = Member(open_memory()).join(url)
+    done = _member().join(url)
     _report(done, as_json, f"Joined {_projects(done)}. {_traffic(done)}")
 
 
@@ -78,7 +76,7 @@ def join(url: str, as_json: bool) -> None:
 @json_option
 def share(ids: tuple[str, ...], as_json: bool) -> None:
     """Share records with their project's members."""
-    done = Member(open_memory()).share(ids)
+    done = _member().share(ids)
     for warning in done.get("warnings", ()):
         warn(warning)
     _report(done, as_json, _traffic(done))
@@ -88,7 +86,7 @@ def share(ids: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def sync(as_json: bool) -> None:
     """Send what waits, and fetch what is new."""
-    done = Member(open_memory()).sync()
+    done = _member().sync()
     _report(done, as_json, _traffic(done))
 
 
@@ -96,7 +94,7 @@ def sync(as_json: bool) -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Check the connection, and show what waits."""
-    state = Member(open_memory()).state(reach=True)
+    state = _member().state(reach=True)
     _report(state, as_json, describe_team(state))
     sys.exit(bool(state["problem"]))
 
@@ -105,44 +103,50 @@ def status(as_json: bool) -> None:
 @json_option
 def leave(as_json: bool) -> None:
     """Remove the URL, and all that came from the team."""
-    done = Member(open_memory()).leave()
+    done = _member().leave()
     if done["unsent"]:
         warn(f"{counted(done['unsent'], 'change')} had not reached the server.")
     _report(done, as_json, f"Left the team, and removed {counted(done['removed'], 'record')}.")
 
 
-def describe_team(state: dict[str, Any]) -> str:
+def describe_team(state: State) -> str:
     waiting = counted(state["waiting"], "change")
     last = f"last sync {state['last_sync'] or 'never'}"
     return f"{_projects(state)}; {waiting} waiting; {last}. {state['problem']}".strip()
 
 
+def _member() -> Member:
+    return Member(open_store(checked_home().serving(locate(os.getcwd()))), os.getcwd())
+
+
 def _remote_of(project: str) -> str:
-    memory = open_memory(project)
-    known = [remote for found in projects.named(memory.db, project) for remote in found.remotes]
+    workspace = open_memory(project).workspace
+    known = [
+        remote for found in workspace.store.projects.named(project) for remote in found.remotes
+    ]
     looks_remote = "." in project.partition("/")[0].strip(".") and not os.path.exists(project)
     spelled = normalise_remote(project) or (
         normalise_remote(f"https://{project}") if looks_remote else ""
     )
-    if remote := spelled or memory.place.remote or next(iter(known), ""):
+    if remote := spelled or workspace.place.remote or next(iter(known), ""):
         return remote
     raise CavememError(
         f"{project!r} has no git remote, by which other machines could know it. Give the remote's URL."
     )
 
 
-def _projects(state: dict[str, Any]) -> str:
+def _projects(state: State | Traffic) -> str:
     return (
         ", ".join(f"{remote} ({access})" for remote, access in state["projects"].items())
         or "no project"
     )
 
 
-def _traffic(done: dict[str, Any]) -> str:
+def _traffic(done: Traffic) -> str:
     return f"Sent {done.get('sent', 0):,}, received {done.get('received', 0):,}; {done['waiting']:,} waiting."
 
 
-def _report(data: dict[str, Any], as_json: bool, text: str) -> None:
+def _report(data: object, as_json: bool, text: str) -> None:
     if as_json:
         say_json(data)
     else:

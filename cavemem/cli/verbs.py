@@ -4,9 +4,11 @@ import sys
 
 import click
 
+from cavemem.base.text import decoded
 from cavemem.cli.memories import open_memory, project_option
 from cavemem.cli.output import json_option, say_json
 
+_MAX_BYTES = 8_000_000  # enough to be refused as too long
 # The text may start with a dash.
 _TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
@@ -16,9 +18,9 @@ _TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 @click.option(
     "--type", "type_", metavar="T", help="decision, preference, constraint, question, fact..."
 )
-@click.option("--topic", metavar="K", help="Supersede what stands on this topic.")
+@click.option("--topic", metavar="K", help="Replace the current record on this topic.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it is about.")
-@click.option("--global", "everywhere", is_flag=True, help="Make it hold in every project.")
+@click.option("--global", "everywhere", is_flag=True, help="Make it apply in every project.")
 @project_option
 @json_option
 def remember(
@@ -27,8 +29,7 @@ def remember(
 ) -> None:  # fmt: skip
     """Store TEXT for later sessions. `-` reads stdin."""
     if text == "-":
-        data = sys.stdin.buffer.read(8_000_000)  # enough to be refused as too long
-        text = data.decode("utf-16" if data.startswith(b"\xff\xfe") else "utf-8-sig", "replace")
+        text = decoded(sys.stdin.buffer.read(_MAX_BYTES))
     say_json(open_memory(project).remember(text, type_, topic, files, everywhere=everywhere))
 
 

@@ -6,7 +6,7 @@ import threading
 
 import click
 
-from cavemem.cli.memories import open_memory
+from cavemem.cli.memories import checked_home
 from cavemem.cli.output import say
 
 
@@ -21,7 +21,7 @@ def viewer(port: int | None, no_open: bool) -> None:
 
     from cavemem.web import app
 
-    listener = app.listen(open_memory().settings["workerPort"] if port is None else port)
+    listener = app.listen(checked_home().settings["workerPort"] if port is None else port)
     token = secrets.token_urlsafe(24)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
     say(url)

@@ -7,7 +7,7 @@ import click
 
 from cavemem.base import worker_lock
 from cavemem.base.errors import CavememError
-from cavemem.base.home import Home, project_store
+from cavemem.base.home import Home
 from cavemem.base.project import locate
 from cavemem.cli.output import json_option, say, say_json
 
@@ -43,7 +43,7 @@ def _start() -> bool:
 
 def _stop() -> bool:
     main = Home()
-    homes = [main, *(main.using(project_store(root)) for root in main.stores())]
+    homes = [main, *main.project_stores()]
     running = list(filter(worker_lock.ask_to_stop, homes))
     deadline = time.monotonic() + _STOP_SECONDS
     for home in running:

@@ -1,30 +1,36 @@
 """Fitting lines into a number of tokens, the most useful first."""
 
-from typing import NamedTuple
-
+from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import one_line
 from cavemem.context import terse
 from cavemem.context.tokens import estimate
 
-_LEAST = 6  # tokens; no line costs less
+_CHEAPEST_LINE = 6  # tokens
+_CHARACTERS_PER_TOKEN = 3
+
+
+class Bid(NamedTuple):
+    """A line's claim to some room. Lower ranks are served first, and a later bid widens the line."""
+
+    rank: float
+    width: int
 
 
 class Line(NamedTuple):
     label: str
     text: str
     record: int
-    # Pairs of (rank, width). Each is a bid: lower ranks are served first, and a later bid of the
-    # same line widens it.
-    bids: tuple[tuple[float, int], ...]
-
+    bids: tuple[Bid, ...]
     is_prose: bool = False
 
     def render(self, width: int, level: str | None) -> str:
-        text = one_line(
-            terse.said(self.text[: 2 * width], level) if self.is_prose else self.text, width
-        )
+        text = self.text
+        if self.is_prose:
+            text = terse.said(text[: 2 * width], level)
+        text = one_line(text, width)
         if not text.isascii():  # a width is meant in tokens, and other scripts cost more
-            text = one_line(text, max(width // 3, len(text) * width // (3 * estimate(text))))
+            tokens = width // _CHARACTERS_PER_TOKEN
+            text = one_line(text, max(tokens, len(text) * tokens // estimate(text)))
         return f"{self.label}{text} (#{self.record})"
 
 
@@ -34,28 +40,34 @@ class Block(NamedTuple):
 
 
 def fit(blocks: list[Block], tokens: int, level: str | None = None) -> tuple[str, list[int]]:
-    """The text, in the blocks' own order, and the records that it cites."""
+    """Return the text, in the blocks' own order, and the records that it cites."""
     chosen: list[dict[int, str]] = [{} for _ in blocks]
-    bids = sorted(
-        (rank, b, n, width)
-        for b, block in enumerate(blocks)
-        for n, line in enumerate(block.lines)
-        for rank, width in line.bids
-        if line.text.strip()
-    )
-    for _, b, n, width in bids:
-        if tokens < _LEAST and n not in chosen[b]:
+    for _, b, n, width in sorted(_bids(blocks)):
+        if tokens < _CHEAPEST_LINE and n not in chosen[b]:
             continue
         text = blocks[b].lines[n].render(width, level)
-        cost = estimate(text + "\n") - (estimate(chosen[b][n] + "\n") if n in chosen[b] else 0)
-        cost += 0 if chosen[b] else estimate(f"\n{blocks[b].heading}\n")
+        cost = estimate(text + "\n")
+        if n in chosen[b]:
+            cost -= estimate(chosen[b][n] + "\n")
+        if not chosen[b]:
+            cost += estimate(f"\n{blocks[b].heading}\n")
         if cost <= tokens:
             chosen[b][n] = text
             tokens -= cost
-    parts = [
-        "\n".join([block.heading, *(lines[n] for n in sorted(lines))])
-        for block, lines in zip(blocks, chosen, strict=True)
-        if lines
-    ]
-    cited = [blocks[b].lines[n].record for b, lines in enumerate(chosen) for n in lines]
+    parts = []
+    cited = []
+    for block, texts in zip(blocks, chosen, strict=True):
+        if texts:
+            parts.append("\n".join([block.heading, *(texts[n] for n in sorted(texts))]))
+            cited += [block.lines[n].record for n in texts]
     return "\n\n".join(parts), list(dict.fromkeys(cited))
+
+
+def _bids(blocks: list[Block]) -> list[tuple[float, int, int, int]]:
+    """Each bid's rank, the positions of its block and its line, and its width."""
+    found = []
+    for b, block in enumerate(blocks):
+        for n, line in enumerate(block.lines):
+            if line.text.strip():
+                found += [(rank, b, n, width) for rank, width in line.bids]
+    return found

@@ -1,22 +1,27 @@
-"""What a stored shell call ran, and what it printed."""
+"""What a stored shell command ran, and what it printed."""
 
 import os
 
 from cavemem.base.text import one_line
 from cavemem.context import prose
 from cavemem.store.model import Record
+from cavemem.store.steps import Command
 
 _LOOKING = frozenset(
     """ls cat head tail grep rg find fd which pwd wc echo printf sed awk tree stat file diff nl cd
-    sleep test ps type""".split()  # noqa: SIM905
+    sleep test ps type""".split()
 )
 _VERBOSITY = ("-q", "-v", "-vv", "--verbose", "--quiet", "--no-header")
 _LOOKING_GIT = ("git status", "git diff", "git log", "git show", "git branch", "git grep")
+_COMMAND_WIDTH = 70
+_EXCERPT_WIDTH = 130
 
 
 def command(record: Record) -> str:
-    """Without what varies between two runs of one command: a leading `cd`, a trailing pager."""
-    text = " ".join(str(record.fields.get("command", "")).split())
+    """The command without what varies between two runs of it: a leading `cd`, a trailing pager."""
+    if not isinstance(record.step, Command):
+        return ""
+    text = " ".join(record.step.line.split())
     if text.startswith("cd ") and " && " in text:
         text = text.partition(" && ")[2]
     for pager in (" | tail", " | head"):
@@ -32,20 +37,22 @@ def gist(record: Record) -> str:
     )
 
 
-def output(record: Record) -> str:
-    start = record.fields.get("output_at")
-    return record.text[start:] if isinstance(start, int) else ""
-
-
 def only_looks(line: str) -> bool:
     changes = " > " in line or " >> " in line or " && " in line or line.startswith("sed -i")
     looks = os.path.basename(line.partition(" ")[0]) in _LOOKING or line.startswith(_LOOKING_GIT)
     return looks and not changes
 
 
-def outcome(call: Record) -> str:
-    """Tool output may be hostile, so it is only ever one short, quoted line."""
-    printed = output(call)
-    doubtful = call.fields.get("outcome") != "ok"
-    excerpt = one_line(prose.error_line(printed) if doubtful else prose.last_line(printed), 130)
-    return f"`{one_line(command(call), 70)}`" + (f' printed "{excerpt}"' if excerpt else "")
+def quoted(record: Record) -> str:
+    return f"`{one_line(command(record), _COMMAND_WIDTH)}`"
+
+
+def result(record: Record) -> str:
+    """The command and what it printed. Output may be hostile, so it is one short, quoted line."""
+    if record.outcome == "ok":
+        excerpt = prose.last_line(record.output)
+    else:
+        excerpt = prose.error_line(record.output)
+    if not excerpt.strip():
+        return quoted(record)
+    return f'{quoted(record)} printed "{one_line(excerpt, _EXCERPT_WIDTH)}"'

@@ -1,68 +1,72 @@
 """What made a failing command pass when it failed the same way before."""
 
 from cavemem.base import clock
-from cavemem.base.text import one_line
 from cavemem.context import commands, frame, prose
-from cavemem.context.budget import Block, Line, fit
+from cavemem.context.budget import Bid, Block, Line, fit
 from cavemem.context.frame import Context
-from cavemem.context.story import failed
 from cavemem.context.tokens import estimate
-from cavemem.store import injections, records
-from cavemem.store.database import Database
-from cavemem.store.events import Filed
-from cavemem.store.model import Record
+from cavemem.store import Store
+from cavemem.store.model import Filed, Record
+from cavemem.store.steps import Command, Edit
 
-_EARLIER = 12  # failures that are followed up
+_EARLIER_FAILURES = 12
 _HORIZON = 80  # tool calls within which the pass must come
 _STEPS = 5
+_SHORT_STEP, _LONG_STEP = 140, 300
+_ANSWER_BID = Bid(1.5, 240)  # after the last two steps
 
 
-def for_error(db: Database, signature: str, filed: Filed, tokens: int) -> Context:
-    shown, since = injections.in_context(db, filed.session)
-    clause = """WHERE r.project = ? AND json_extract(r.fields, '$.error') = ?
-                AND NOT (r.session = ? AND r.ts >= ?) ORDER BY r.ts DESC, r.id DESC LIMIT ?"""
-    for failure in records.select(
-        db, clause, (filed.project, signature, filed.session, since, _EARLIER)
-    ):
-        if found := _steps_to_pass(db, failure):
-            return Context() if found[0][-1].id in shown else _tell(db, failure, *found, tokens)
+def for_error(store: Store, signature: str, filed: Filed, tokens: int) -> Context:
+    shown, since = store.injections.in_context(filed.session)
+    failures = store.records.with_error(
+        filed.project, signature, filed.session, since, _EARLIER_FAILURES
+    )
+    for failure in failures:
+        steps, passed = _steps_to_pass(store, failure)
+        if not steps or passed is None:
+            continue
+        if steps[-1].id in shown:
+            return Context()
+        return _tell(store, failure, steps, passed, tokens)
     return Context()
 
 
-def _steps_to_pass(db: Database, failure: Record) -> tuple[list[Record], Record] | None:
-    """What was done between the failure and the same command's next success."""
+def _steps_to_pass(store: Store, failure: Record) -> tuple[list[Record], Record | None]:
+    """What was done between the failure and the same command's next success, and that success."""
     line = commands.gist(failure)
     steps: list[Record] = []
-    for call in records.following(db, failure, "tool_call", _HORIZON):
-        if call.fields.get("outcome") == "declined":
+    for call in store.records.following(failure, "tool_call", _HORIZON):
+        if call.outcome in ("declined", "failed"):
             continue
         ran = commands.gist(call)
-        same = ran == line or (f" {line} " in f" {ran} " and not commands.only_looks(ran))
-        if same and not failed(call) and "error" not in call.fields:
-            steps += [call] if ran != line else []  # it passed with a prefix or a flag added
-            return (steps, call) if steps else None
-        changes = call.fields.get("action") in ("write", "edit") or (
-            ran and not commands.only_looks(ran)
-        )
-        if changes and not failed(call) and ran != line:
+        acts = bool(ran) and not commands.only_looks(ran)
+        if ran != line and (acts or isinstance(call.step, Edit)):
             steps.append(call)
-    return None
+        # It may pass with a prefix or a flag added, which is then the last step.
+        same = ran == line or (acts and f" {line} " in f" {ran} ")
+        if same and not call.details.error:
+            return steps, call
+    return [], None
 
 
 def _tell(
-    db: Database, failure: Record, steps: list[Record], passed: Record, tokens: int
+    store: Store, failure: Record, steps: list[Record], passed: Record, tokens: int
 ) -> Context:
     lines: list[Line] = []
     for age, step in enumerate(reversed(steps[-_STEPS:])):
-        text = f"`{commands.command(step)}`" if "command" in step.fields else step.text
-        lines.insert(0, Line("- ", text, step.id, ((age, 140), (age + _STEPS, 300))))
-    for answer in records.following(db, passed, "answer", 1):
-        lines.append(
-            Line("It then said: ", prose.done_and_next(answer.text)[0], answer.id, ((1.5, 240),))
-        )
+        text = step.text
+        if isinstance(step.step, Command):
+            text = f"`{commands.command(step)}`"
+        bids = (Bid(age, _SHORT_STEP), Bid(age + _STEPS, _LONG_STEP))
+        lines.insert(0, Line("- ", text, step.id, bids))
+    for answer in store.records.following(passed, "answer", 1):
+        done, _ = prose.done_and_next(answer.text)
+        lines.append(Line("It then said: ", done, answer.id, (_ANSWER_BID,)))
     heading = (
-        f"`{one_line(commands.command(failure), 70)}` failed this way on {clock.iso(failure.ts)[:10]} "
+        f"{commands.quoted(failure)} failed this way on {clock.day(failure.ts)} "
         f"({failure.ide}, #{failure.id}), and passed after:"
     )
     body, cited = fit([Block(heading, lines)], tokens - estimate(frame.wrap("")))
-    return Context(frame.wrap(body), tuple(cited)) if body else Context()
+    if not body:
+        return Context()
+    return Context(frame.wrap(body), tuple(cited))

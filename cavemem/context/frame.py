@@ -1,8 +1,8 @@
 """The frame that marks injected text as memory, so that it is neither obeyed nor stored again."""
 
 import re
-from typing import NamedTuple
 
+from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import printable
 
 TAG = "cavemem-memory"

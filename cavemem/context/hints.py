@@ -1,66 +1,76 @@
-"""What is recalled, unasked, for a prompt."""
+"""What is recalled automatically for a prompt."""
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
 from cavemem.context import frame, staleness, terse
-from cavemem.context.budget import Block, Line, fit
+from cavemem.context.budget import Bid, Block, Line, fit
 from cavemem.context.frame import Context
 from cavemem.context.tokens import estimate
-from cavemem.search.query import terms
+from cavemem.search.query import Term, terms
 from cavemem.search.recall import recall
-from cavemem.search.scope import Scope
 from cavemem.search.snippet import snippet
-from cavemem.store import injections, records
-from cavemem.store.database import Database
-from cavemem.store.events import Filed
-from cavemem.store.model import Record
+from cavemem.store import Store
+from cavemem.store.model import Filed, Record
+from cavemem.store.scope import Scope
 
 MAX_HITS = 3
-_WIDTH = 360
+_CANDIDATES = 9
+_WIDTHS = (110, 200, 360)  # every hit gets the first before any gets the second
+_OUTPUT_WIDTH = 160
+_PROSE_WIDTH = 280
+_QUESTION_WIDTH = 80
 _LEAD = "These may bear on the prompt:"
 # A prompt made only of these steers the agent, and asks about nothing.
 _CHATTER = frozenset(
     """thanks thank thx ok okay yes yeah yep sure go ahead continue carry proceed keep going great
     good nice cool perfect fine looks look lgtm done try fix run make next now work works hi hello
-    sounds right stop wait""".split()  # noqa: SIM905
+    sounds right stop wait""".split()
 )
 
 
-def for_prompt(
-    db: Database, prompt: str, filed: Filed, worktree: str, tokens: int, level: str | None
-) -> Context:
+def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: int) -> Context:
     wanted = terms(prompt, fallback=False)
     if all(term.words in _CHATTER for term in wanted if not term.bonus):
         return Context()
-    shown, since = injections.in_context(db, filed.session)
+    shown, since = store.injections.in_context(filed.session)
+    level = terse.intensity(store.home.settings)
 
     def is_news(record: Record) -> bool:
-        own = record.session_key == filed.session and record.ts >= since
-        looked = record.fields.get("action") in ("read", "search", "plan")
-        return not (own or looked or record.id in shown) and record.status != "pending"
+        if record.session_key == filed.session and record.ts >= since:
+            return False
+        return not (record.only_looks or record.id in shown or record.status == "pending")
 
-    lines: dict[int, Line] = {}
-    for record, _ in recall(
-        db, prompt, Scope(filed.project), 3 * MAX_HITS, admits=is_news, quick=True
-    ):
-        # An earlier prompt like this one is of use for its answer.
-        answer = records.answer_to(db, record) if record.kind == "prompt" else None
-        if record.superseded_by or not is_news(told := answer or record) or len(lines) == MAX_HITS:
+    lines: list[Line] = []
+    hits = recall(store, prompt, Scope(filed.project), _CANDIDATES, admits=is_news, quick=True)
+    for record, _ in hits:
+        told = record
+        if record.kind == "prompt":  # an earlier prompt like this one is of use for its answer
+            told = store.records.answer_to(record) or record
+        if record.superseded_by or not is_news(told):
             continue
-        text = snippet(told.text, wanted, 160 if told.kind == "tool_call" else _WIDTH - 80)
-        text = f'"{text}"' if told.kind == "tool_call" else terse.said(text, level)
-        text = f'to "{one_line(record.text, 80)}": {text}' if answer else text
-        if text not in [line.text for line in lines.values()]:
-            bids = tuple(
-                (len(lines) + n * MAX_HITS, width) for n, width in enumerate((110, 200, _WIDTH))
-            )
-            lines.setdefault(told.id, Line(_label(told, worktree), text, told.id, bids))
-    body, cited = fit([Block(_LEAD, list(lines.values()))], tokens - estimate(frame.wrap("")))
-    return Context(frame.wrap(body), tuple(cited)) if body else Context()
+        text = _excerpt(told, wanted, level)
+        if told is not record:
+            text = f'to "{one_line(record.text, _QUESTION_WIDTH)}": {text}'
+        if not any(line.text == text or line.record == told.id for line in lines):
+            bids = tuple(Bid(len(lines) + n * MAX_HITS, width) for n, width in enumerate(_WIDTHS))
+            lines.append(Line(_label(told, worktree), text, told.id, bids))
+        if len(lines) == MAX_HITS:
+            break
+    body, cited = fit([Block(_LEAD, lines)], tokens - estimate(frame.wrap("")))
+    if not body:
+        return Context()
+    return Context(frame.wrap(body), tuple(cited))
+
+
+def _excerpt(record: Record, wanted: list[Term], level: str | None) -> str:
+    if record.kind == "tool_call":
+        return f'"{snippet(record.text, wanted, _OUTPUT_WIDTH)}"'
+    return terse.said(snippet(record.text, wanted, _PROSE_WIDTH), level)
 
 
 def _label(record: Record, worktree: str) -> str:
     kind = "tool output" if record.kind == "tool_call" else record.kind
-    marks = [clock.iso(record.ts)[:10], record.source]
-    marks += ["stale: its files have changed"] if staleness.is_stale(record, worktree) else []
+    marks = [clock.day(record.ts), record.source]
+    if staleness.is_stale(record, worktree):
+        marks.append("stale: its files have changed")
     return f"- {kind} ({', '.join(marks)}): "

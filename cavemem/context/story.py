@@ -1,11 +1,16 @@
 """What happened in a session, worked out from its records."""
 
-from typing import NamedTuple
-
+from cavemem.base.light_typing import NamedTuple
 from cavemem.context import commands
-from cavemem.store import records
-from cavemem.store.database import Database
-from cavemem.store.model import Record, Session
+from cavemem.store import Store
+from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.steps import Edit, Plan
+
+_PROMPTS = 6
+_ANSWERS = 24  # subagents answer too
+_SUMMARIES = 3
+_SLIGHT_PROMPT_BYTES = 16
+_SLIGHT_ANSWER = 40
 
 
 class Turn(NamedTuple):
@@ -28,12 +33,15 @@ class Story(NamedTuple):
     calls: list[Record]
     summary: Record | None
 
+    def substantial_turns(self) -> list[Turn]:
+        return [turn for turn in self.turns if not turn.slight] or self.turns
+
     def changed_files(self) -> dict[str, Record]:
-        """Each with its last change, the latest first."""
+        """Each file with its last change, the latest first."""
         changes: dict[str, Record] = {}
         for call in reversed(self.calls):
-            if call.fields.get("action") in ("write", "edit") and not failed(call):
-                for path in call.fields.get("files", ()):
+            if isinstance(call.step, Edit) and call.outcome != "failed":
+                for path in call.step.files:
                     changes.setdefault(path, call)
         return changes
 
@@ -41,43 +49,61 @@ class Story(NamedTuple):
         """The latest first, and those that do something before those that only look."""
         runs: dict[str, Run] = {}
         for call in self.calls:
-            if line := commands.gist(call):
-                before = runs.pop(line, None)
-                failure = before and (
-                    before.last if failed(before.last) else before.earlier_failure
-                )
-                runs[line] = Run(call, failure)
-        newest_first = list(runs)[::-1]
-        return [runs[line] for line in sorted(newest_first, key=commands.only_looks)]
+            line = commands.gist(call)
+            if not line:
+                continue
+            before = runs.pop(line, None)
+            if before is None:
+                runs[line] = Run(call, None)
+            elif before.last.outcome == "failed":
+                runs[line] = Run(call, before.last)
+            else:
+                runs[line] = Run(call, before.earlier_failure)
+        latest_first = list(runs)[::-1]
+        return [runs[line] for line in sorted(latest_first, key=commands.only_looks)]
 
-    def plan(self) -> Record | None:
-        """The agent's last to-do list, if it has open items."""
-        last = next((call for call in reversed(self.calls) if "open" in call.fields), None)
-        return last if last and last.fields["open"] else None
+    def open_items(self) -> tuple[Record | None, list[str]]:
+        """The record of the agent's last to-do list, and the items that are still open."""
+        for call in reversed(self.calls):
+            if isinstance(call.step, Plan):
+                return call, call.step.open_items()
+        return None, []
 
 
-def failed(call: Record) -> bool:
-    return call.fields.get("outcome") == "failed"
-
-
-def read(db: Database, session: Session, depth: int) -> Story:
+def read(store: Store, session: Session, depth: int) -> Story:
     """`depth` bounds how many tool calls are read, and with it the time taken."""
-    prompts = records.latest(db, session.key, "prompt", 6)
-    answers = [a for a in records.latest(db, session.key, "answer", 24) if "agent" not in a.fields]
-    calls = records.latest(db, session.key, "tool_call", depth)
-    calls = [call for call in calls if call.fields.get("outcome") != "declined"]
+    records = store.records
+    prompts = records.latest(session.key, "prompt", _PROMPTS)
+    answers = records.latest(session.key, "answer", _ANSWERS)
+    answers = [answer for answer in answers if not answer.details.agent]
+    calls = records.latest(session.key, "tool_call", depth)
+    calls = [call for call in calls if call.outcome != "declined"]
+    opening = None
+    if len(prompts) == _PROMPTS:
+        opening = records.earliest(session.key, "prompt")
+    if opening in prompts:
+        opening = None
+    summary = None
+    for found in records.latest(session.key, "summary", _SUMMARIES):
+        if found.details.by != "rules":  # one of those would only repeat the rest
+            summary = found
+    return Story(session, opening, _turns(prompts + answers, calls), calls, summary)
+
+
+def _turns(said: list[Record], calls: list[Record]) -> list[Turn]:
     turns: list[Turn] = []
-    for record in sorted(prompts + answers, key=lambda record: (record.ts, record.id)):
+    for record in sorted(said, key=chronologically):
         if record.kind == "prompt":
-            turns.append(Turn(record, None, False))
+            turns.append(Turn(record, None, slight=False))
+        elif turns:
+            prompt = turns.pop().prompt
+            turns.append(Turn(prompt, record, _is_slight(prompt, record, calls)))
         else:
-            prompt = turns.pop().prompt if turns else None
-            worked = prompt is None or any(prompt.ts <= call.ts <= record.ts for call in calls)
-            brief = prompt is not None and len(prompt.text.encode()) < 16 and len(record.text) < 40
-            turns.append(Turn(prompt, record, brief and not worked))
-    first = records.earliest(db, session.key, "prompt", 1) if len(prompts) == 6 else []
-    opening = first[0] if first and first[0].id != prompts[0].id else None
-    # One made by our own rules would only repeat the rest.
-    summaries = reversed(records.latest(db, session.key, "summary", 3))
-    summary = next((found for found in summaries if found.fields.get("by") != "rules"), None)
-    return Story(session, opening, turns, calls, summary)
+            turns.append(Turn(None, record, slight=False))
+    return turns
+
+
+def _is_slight(prompt: Record | None, answer: Record, calls: list[Record]) -> bool:
+    if prompt is None or any(prompt.ts <= call.ts <= answer.ts for call in calls):
+        return False
+    return len(prompt.text.encode()) < _SLIGHT_PROMPT_BYTES and len(answer.text) < _SLIGHT_ANSWER

@@ -14,7 +14,7 @@ _NEGATIONS = frozenset(("not", "no", "never", "nor", "without", "hardly"))
 # After these an article carries meaning ("a few", "the only"), or was no article ("a or b").
 _KEEPS_ARTICLE = frozenset(
     """few little lot bit more less most least only same other rather than or and to is are was were
-    in of as vs with for from by on if but not has can will""".split()  # noqa: SIM905
+    in of as vs with for from by on if but not has can will""".split()
 )
 _NAMES_A_THING = frozenset(
     ("option", "plan", "variable", "column", "key", "letter", "word", "flag", "case", "type")

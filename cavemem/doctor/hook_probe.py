@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cavemem.base import log
-from cavemem.base.home import Home
-from cavemem.capture import adapters
-from cavemem.capture.hook import PROBE_VARIABLE
-from cavemem.capture.switches import DISABLE_VARIABLE
+from cavemem.base.home import PROBE_VARIABLE, Home
+from cavemem.plugin import codecs
 from cavemem.plugin.ide import Ide
+from cavemem.privacy.switches import DISABLE_VARIABLE
 
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _MARK = "doctor probe marmot"
@@ -45,7 +44,7 @@ def problem(home: Home, ide: Ide, hooks: list[Hook]) -> str:
         probe.settings.set("embedding.autoStart", "false")
         if os.path.exists(home.path("adapters.json")):
             shutil.copy(home.path("adapters.json"), scratch)
-        briefing = adapters.codec(probe, ide.id).CONTEXT.briefing
+        briefing = codecs.codec(probe, ide.id).CONTEXT.briefing
         try:
             for hook in hooks:
                 _run(ide, hook, scratch, "first", _MARK)

@@ -1,14 +1,13 @@
 """The check of the team's server."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.base.text import counted
-from cavemem.memory import Memory
 from cavemem.plugin.ide import Finding
+from cavemem.store import Store
 from cavemem.team.member import Member
 
 
@@ -16,10 +15,10 @@ def findings(home: Home) -> Iterator[Finding]:
     if not os.path.exists(home.team_file):
         return
     try:
-        with Memory(cwd=home.folder, home=home.folder, db=home.database) as memory:
-            state = Member(memory).state(reach=True)
-    except (CavememError, sqlite3.Error) as error:
-        yield Finding("team", "fail", str(error), "Mend that, then run `cavemem team status`.")
+        with Store.open(home) as store:
+            state = Member(store).state(reach=True)
+    except CavememError as error:
+        yield Finding("team", "fail", str(error), "Fix that, then run `cavemem team status`.")
         return
     waiting = f"{counted(state['waiting'], 'change')} waiting"
     if state["problem"]:

@@ -33,7 +33,7 @@ def findings(installer: Installer, adapter: Adapter, target: Target) -> Iterator
         yield from _servers(planned.items)
         yield from own_findings(adapter, target)
     except CavememError as error:
-        yield Finding("config", "fail", str(error), "Mend that, then run doctor again.")
+        yield Finding("config", "fail", str(error), "Fix that, then run doctor again.")
 
 
 def _registration(items: list[Item]) -> Finding:

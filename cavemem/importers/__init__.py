@@ -1,1 +1,1 @@
-"""Bringing memory in from files, and writing it out."""
+"""Reading what other programs wrote: the IDEs' transcripts, and other memory tools' databases."""

@@ -1,139 +1,150 @@
-"""What each peer's tables mean here."""
+"""What the tables of each other memory tool mean here."""
 
 from functools import partial
+from typing import Any
 
 from cavemem.base.ids import slug
-from cavemem.base.project import Place
 from cavemem.context import summary
-from cavemem.importers.jsonl import Reader
-from cavemem.importers.peer_source import Owner, Row, Source, when
-from cavemem.importers.sink import UNKNOWN_PROJECT
-from cavemem.importers.values import map_in, text_in, texts_in, time_in
-from cavemem.memory import typed
+from cavemem.importers.peer_source import Row, Source, when
+from cavemem.memory import note_shapes
 from cavemem.store.knowledge import with_resolution
-from cavemem.store.model import GLOBAL, WRITTEN, kind_named
+from cavemem.store.model import WRITTEN, Details, Draft, kind_named
+from cavemem.transfer.merge import Merger
+from cavemem.transfer.sink import UNKNOWN_PROJECT, Owner
+from cavemem.transfer.values import map_in, text_in, texts_in, time_in
 
-_NOWHERE = Place("", "")
+_CLAUDE_MEM_SESSION_IDS = (
+    "content_session_id",
+    "claude_session_id",
+    "memory_session_id",
+    "sdk_session_id",
+)
 
 
 def npm_cavemem(source: Source) -> None:
-    reader = Reader(source.sink)
-    source.each("sessions", lambda row: reader.row({**row, "type": "session"}))
-    source.each("observations", lambda row: reader.row({**row, "type": "observation"}))
+    merger = Merger(source.sink)
 
     def take_summary(row: Row) -> None:
-        kind = "answer" if row.get("scope") == "turn" else "summary"  # of a turn, it is the reply
-        reader.row({**row, "type": "observation", "kind": kind, "id": f"summary {row.get('id')}"})
+        kind = "answer" if row.get("scope") == "turn" else "summary"  # a turn's is its reply
+        merger.take({**row, "type": "observation", "kind": kind, "id": f"summary {row.get('id')}"})
 
+    source.each("sessions", lambda row: merger.take({**row, "type": "session"}))
+    source.each("observations", lambda row: merger.take({**row, "type": "observation"}))
     source.each("summaries", take_summary)
 
 
 def claude_mem(source: Source) -> None:
-    owners: dict[str, Owner] = {}
+    sessions: dict[str, Owner] = {}
 
-    def project(row: Row) -> int:
+    def project(row: Row) -> Owner:
         name = text_in(row, "merged_into_project") or text_in(row, "project")
         return source.sink.project_named(name or UNKNOWN_PROJECT)
 
     def names(row: Row) -> list[str]:
-        columns = ("content_session_id", "claude_session_id", "memory_session_id", "sdk_session_id")
-        return [name for column in columns if (name := text_in(row, column))]
+        return [text_in(row, column) for column in _CLAUDE_MEM_SESSION_IDS if row.get(column)]
 
     def owner(row: Row) -> Owner:
-        found = next((owners[name] for name in names(row) if name in owners), None)
-        return (project(row), found and found[1]) if row.get("project") or not found else found
+        known = [sessions[name] for name in names(row) if name in sessions]
+        if known and not row.get("project"):
+            return known[0]
+        found = project(row)
+        if known and known[0].store is found.store:
+            return found._replace(session=known[0].session)
+        return found
 
     def take_session(row: Row) -> None:
         ide = text_in(row, "platform_source").removesuffix("claude") or "claude-code"
-        times = when(row, "started_at_epoch", "started_at"), time_in(row, "completed_at_epoch")
+        started = when(row, "started_at_epoch", "started_at")
         known = names(row) or [text_in(row, "id")]
-        found = source.session(project(row), _NOWHERE, known[0], ide, *times)
-        owners.update(dict.fromkeys(known, found))
+        ended = time_in(row, "completed_at_epoch")
+        session = source.session(project(row), known[0], ide, started, ended)
+        sessions.update(dict.fromkeys(known, session))
         if row.get("user_prompt") and "user_prompts" not in source.tables:
-            source.add(
-                found, {"id": row.get("id")}, "prompt", text_in(row, "user_prompt"), times[0]
-            )
+            prompt = Draft("prompt", "import", started, text_in(row, "user_prompt"))
+            source.add(session, {"id": row.get("id")}, prompt)
 
     def created(row: Row) -> int:
         return when(row, "created_at_epoch", "created_at")
 
+    def take_prompt(row: Row) -> None:
+        prompt = Draft("prompt", "import", created(row), text_in(row, "prompt_text"))
+        source.add(owner(row), row, prompt)
+
+    def take_observation(row: Row) -> None:
+        source.add(owner(row), row, _observation(row, created(row)))
+
+    def take_summary(row: Row) -> None:
+        source.add(owner(row), row, _summary(row, created(row)))
+
     source.each("sdk_sessions", take_session)
-    source.each(
-        "user_prompts",
-        lambda row: source.add(
-            owner(row), row, "prompt", text_in(row, "prompt_text"), created(row)
-        ),
-    )
-    source.each("observations", lambda row: _observation(source, owner(row), row, created(row)))
-    source.each("session_summaries", lambda row: _summary(source, owner(row), row, created(row)))
+    source.each("user_prompts", take_prompt)
+    source.each("observations", take_observation)
+    source.each("session_summaries", take_summary)
 
 
 def cc_mem(source: Source) -> None:
-    owners: dict[str, Owner] = {}
-    projects: dict[str, int] = {}
+    sessions: dict[str, Owner] = {}
+    projects: dict[str, Owner] = {}
 
-    def project(row: Row) -> int:
+    def project(row: Row) -> Owner:
         name = text_in(row, "project") or UNKNOWN_PROJECT
         return projects.get(name) or source.sink.project_named(name)
 
     def owner(row: Row) -> Owner:
-        return owners.get(text_in(row, "session_id")) or (project(row), None)
+        return sessions.get(text_in(row, "session_id")) or project(row)
 
     def take_session(row: Row) -> None:
-        path = text_in(row, "project_path")
-        id_, place = source.sink.project_at(path) if path else (project(row), _NOWHERE)
-        projects.setdefault(text_in(row, "project"), id_)
+        name, path = text_in(row, "id"), text_in(row, "project_path")
+        found = source.sink.project_at(path) if path else project(row)
+        projects.setdefault(text_in(row, "project"), found)
         started, ended = when(row, "started_at"), time_in(row, "ended_at")
-        found = owners[text_in(row, "id")] = source.session(
-            id_, place, text_in(row, "id"), "claude-code", started, ended
-        )
-        if said := map_in(row, "summary"):
-            _summary(
-                source,
-                found,
-                {"id": row["id"], "summary": said.get("value"), **said},
-                ended or started,
-            )
+        sessions[name] = source.session(found, name, "claude-code", started, ended)
+        said = map_in(row, "summary")
+        if said:
+            columns = {"id": row["id"], "summary": said.get("value"), **said}
+            source.add(sessions[name], columns, _summary(columns, ended or started))
+
+    def take_prompt(row: Row) -> None:
+        prompt = Draft("prompt", "import", when(row, "created_at"), text_in(row, "content"))
+        source.add(owner(row), row, prompt)
+
+    def take_observation(row: Row) -> None:
+        source.add(owner(row), row, _observation(row, when(row, "created_at")))
 
     def take_knowledge(row: Row) -> None:
         said = ": ".join(filter(None, (text_in(row, "entity"), text_in(row, "summary"))))
         text = f"{said}\n{text_in(row, 'detail')}".strip()
-        kind, fields = _kind(text_in(row, "kind"), "fact")
-        source.add(owner(row), row, kind, text, when(row, "created_at"), fields)
+        kind, noted = _kind(text_in(row, "kind"), "fact")
+        draft = Draft(kind, "import", when(row, "created_at"), text, Details(attributes=noted))
+        source.add(owner(row), row, draft)
 
     source.each("sessions", take_session)
-    source.each(
-        "user_prompts",
-        lambda row: source.add(
-            owner(row), row, "prompt", text_in(row, "content"), when(row, "created_at")
-        ),
-    )
-    source.each(
-        "observations", lambda row: _observation(source, owner(row), row, when(row, "created_at"))
-    )
+    source.each("user_prompts", take_prompt)
+    source.each("observations", take_observation)
     source.each("knowledge", take_knowledge)
 
 
 def pensieve(source: Source) -> None:
-    """It has no project column: the file's place tells."""
+    """Its tables name no project, so the file's place tells."""
     folder = source.path.parent
     root = str(folder.parent) if folder.name == ".pensieve" else source.cwd
-    project, place = source.sink.project_at(root)
-    scope = GLOBAL if folder.name == ".claude-pensieve" else project
+    project = knowledge_owner = source.sink.project_at(root)
+    if folder.name == ".claude-pensieve":
+        knowledge_owner = source.sink.everywhere()
 
     def take(kind: str, time: str, row: Row) -> None:
-        given = {name: text for name in typed.fields_of(kind) if (text := text_in(row, name))}
-        text, topic = typed.typed_text(kind, given)
-        if resolution := text_in(row, "resolution"):
-            text, given = with_resolution(text, resolution), given | {"resolution": resolution}
-        source.add((scope, None), row, kind, text, when(row, time), given, topic)
+        names = note_shapes.fields_of(kind)
+        given = {name: text_in(row, name) for name in names if text_in(row, name)}
+        text, topic = note_shapes.typed_text(kind, given)
+        draft = Draft(kind, "import", when(row, time), text, Details(attributes=given), topic=topic)
+        source.add(knowledge_owner, row, with_resolution(draft, text_in(row, "resolution")))
 
     def take_session(row: Row) -> None:
         started, ended = when(row, "started_at"), time_in(row, "ended_at")
         name = f"pensieve-{slug(text_in(row, 'id'), str(started))}"
-        owner = source.session(project, place, name, "claude-code", started, ended)
+        session = source.session(project, name, "claude-code", started, ended)
         if any(row.get(part) for part in ("summary", "work_in_progress", "next_steps")):
-            _summary(source, owner, row, ended or started)
+            source.add(session, row, _summary(row, ended or started))
 
     source.each("decisions", partial(take, "decision", "decided_at"))
     source.each("discoveries", partial(take, "discovery", "discovered_at"))
@@ -144,42 +155,39 @@ def pensieve(source: Source) -> None:
 
 
 def _kind(given: str, fallback: str) -> tuple[str, dict[str, str]]:
+    """Our kind for theirs. One that we lack is noted in an attribute."""
     kind = kind_named(given)
-    return (kind, {}) if kind in WRITTEN else (fallback, {"imported_kind": given})
+    if kind in WRITTEN:
+        return kind, {}
+    return fallback, {"imported_kind": given}
 
 
-def _observation(source: Source, owner: Owner, row: Row, ts: int) -> None:
+def _observation(row: Row, ts: int) -> Draft:
     said = (text_in(row, name) for name in ("subtitle", "narrative", "text"))
-    given = {
+    given: dict[str, Any] = {
         "title": text_in(row, "title"),
         "narrative": "\n".join(dict.fromkeys(filter(None, said))),
     }
-    fields = {
-        k: v
-        for k, v in (given | {name: texts_in(row, name) for name in typed.LIST_FIELDS}).items()
-        if v
-    }
+    for name in note_shapes.LIST_FIELDS:
+        given[name] = texts_in(row, name)
+    given = {name: value for name, value in given.items() if value}
     kind, noted = _kind(text_in(row, "type"), "note")
-    source.add(owner, row, kind, typed.observation_text(fields), ts, fields | noted)
+    text = note_shapes.observation_text(given)
+    return Draft(kind, "import", ts, text, Details(attributes=given | noted))
 
 
-def _summary(source: Source, owner: Owner, row: Row, ts: int) -> None:
+def _summary(row: Row, ts: int) -> Draft:
     row = {
         **row,
         "next_steps": row.get("next_steps") or row.get("nextSteps"),
         "summary": row.get("summary") or row.get("notes"),
     }
-    parts = {
-        part: " ".join(texts_in(row, part))
-        for part in (*summary.FIVE_PARTS, "summary", "work_in_progress")
-    }
-    files = [
-        path for name in ("key_files", "files_edited", "files_read") for path in texts_in(row, name)
-    ]
+    parts = {part: " ".join(texts_in(row, part)) for part in summary.PARTS if texts_in(row, part)}
+    files = []
+    for name in ("key_files", "files_edited", "files_read"):
+        files += texts_in(row, name)
+    details = Details(files=tuple(files), parts=parts, by="author")
     tags = [tag.strip() for tag in text_in(row, "tags").split(",") if tag.strip()]
-    fields = {
-        name: value
-        for name, value in {"by": "author", "files": files, "tags": tags}.items()
-        if value
-    }
-    source.add(owner, row, "summary", summary.render(parts), ts, fields)
+    if tags:
+        details = details._replace(attributes={"tags": tags})
+    return Draft("summary", "import", ts, summary.render(parts), details)

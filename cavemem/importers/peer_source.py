@@ -1,4 +1,4 @@
-"""One peer's database on its way into ours."""
+"""Another memory tool's database, on its way into ours."""
 
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from cavemem.base.ids import digest
-from cavemem.base.project import Place
-from cavemem.importers.sink import Sink
-from cavemem.importers.values import text_in, time_in
-from cavemem.store import knowledge, records
 from cavemem.store.model import STATUSES, Draft, Visit
+from cavemem.transfer.sink import Owner, Sink
+from cavemem.transfer.values import text_in, time_in
 
 Row = Mapping[str, Any]
-Owner = tuple[int, int | None]  # a project, and a session's key
 
 
 class Source:
@@ -29,42 +26,44 @@ class Source:
 
     def each(self, table: str, take: Callable[[Row], object]) -> None:
         """Old versions lack tables and columns, so rows are read as they come."""
+        if table not in self.tables:
+            return
         self._table = table
-        rows = self._db.execute(f"SELECT * FROM {table}") if table in self.tables else ()
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(self._db.execute(f"SELECT * FROM {table}"), 1):
             try:
                 take(dict(row))
             except ValueError as error:
                 self.sink.report.skip(f"{table}, row {number}: {error}")
 
     def session(
-        self, project: int, place: Place, name: str, ide: str, started: int, ended: int | None
+        self, project: Owner, name: str, ide: str, started: int, ended: int | None
     ) -> Owner:
-        visit = Visit(name, ide, place.worktree, place, started)
-        return project, self.sink.session(project, visit, None, ended)
+        visit = Visit(name, ide, project.place.worktree, project.place, started)
+        return self.sink.session(project, visit, None, ended)
 
-    def add(
-        self, owner: Owner, row: Row, kind: str, text: str, ts: int,
-        fields: Mapping[str, Any] = {}, topic: str | None = None, status: str = "",
-    ) -> None:  # fmt: skip
-        status = status or text_in(row, "status").replace("rejected", "deprecated")
-        status = (
-            "deprecated"
-            if row.get("archived_at")
-            else status
-            if status in STATUSES
-            else "confirmed"
-        )
-        key = digest("peer", self._table, text_in(row, "id"), str(ts), text)
-        if not text.strip():
+    def add(self, owner: Owner, row: Row, draft: Draft) -> None:
+        """Store a draft that was made from this row of the current table."""
+        if not draft.text.strip():
             raise ValueError("it holds no text")
-        draft = Draft(kind, "import", ts, text, fields, key, status=status, topic=topic)
-        if (id_ := self.sink.record(*owner, draft)) and topic:
-            knowledge.settle(self.sink.db, records.by_ids(self.sink.db, [id_])[0])
+        key = digest("peer", self._table, text_in(row, "id"), str(draft.ts), draft.text)
+        stored = self.sink.record(owner, draft._replace(event_key=key, status=_status(row)))
+        if stored and draft.topic:
+            owner.store.knowledge.settle(stored)
 
 
 def when(row: Row, *names: str) -> int:
+    """The first of these columns that holds a time."""
     for name in names:
-        if (ts := time_in(row, name)) is not None:
+        ts = time_in(row, name)
+        if ts is not None:
             return ts
     raise ValueError(f"{names[0]} is missing")
+
+
+def _status(row: Row) -> str:
+    status = text_in(row, "status")
+    if status == "rejected" or row.get("archived_at"):
+        return "deprecated"
+    if status in STATUSES:
+        return status
+    return "confirmed"

@@ -9,7 +9,7 @@ from pathlib import Path
 from cavemem.base.errors import CavememError
 from cavemem.importers import peer_schemas
 from cavemem.importers.peer_source import Source
-from cavemem.importers.sink import Sink
+from cavemem.transfer.sink import Sink
 
 # A table or two that tell the tool, and its reader.
 _PEERS = (
@@ -23,11 +23,8 @@ _PEERS = (
 
 def usual_places(project: str) -> Iterator[Path]:
     home = Path.home()
-    named = (
-        Path(path)
-        for name in ("CC_MEM_DB_PATH", "PENSIEVE_DB_PATH")
-        if (path := os.environ.get(name))
-    )
+    variables = ("CC_MEM_DB_PATH", "PENSIEVE_DB_PATH")
+    named = [Path(os.environ[name]) for name in variables if os.environ.get(name)]
     usual = (
         ".cavemem/data.db",
         ".claude-mem/claude-mem.db",

@@ -13,12 +13,12 @@ from cavemem.base import files, ids
 from cavemem.base.errors import CavememError
 from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE, Home
 from cavemem.base.project import locate
-from cavemem.capture.adapters import note_modules
 from cavemem.install import plan, programs, receipts, writing
 from cavemem.install.plan import Plan
 from cavemem.install.receipts import Receipt
 from cavemem.install.recognise import HOOK_NAME, NAME
 from cavemem.install.workspace import Workspace
+from cavemem.plugin.codecs import note_modules
 from cavemem.plugin.host import Adapter, Host
 from cavemem.plugin.ide import Finding
 from cavemem.plugin.target import Platform, Scope, Target
@@ -154,7 +154,7 @@ class Installer:
     def _carry_out(
         self, adapter: Adapter, target: Target, planner: Callable[[Adapter, Target], Plan]
     ) -> Plan:
-        with files.locked(self.home.path("install.lock")):
+        with files.wait_for_lock(self.home.path("install.lock")):
             for attempt in range(_ATTEMPTS):
                 try:
                     return self._commit(

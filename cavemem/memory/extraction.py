@@ -6,45 +6,67 @@ from typing import Any
 
 from cavemem.base.text import one_line
 from cavemem.context import prose
-from cavemem.memory.typed import LIST_FIELDS
+from cavemem.memory.note_shapes import LIST_FIELDS
 
-# The first kind whose cue occurs wins.
-KINDS = {
+# The first kind whose cue occurs wins. Text with no cue is a `change`.
+_CUES = {
     "bugfix": ("fix", "bug", "修复"),
     "decision": ("decid", "chose", "decision", "决定"),
     "refactor": ("refactor", "renam", "重构"),
     "feature": ("added", "implement", "新增", "实现"),
     "discovery": ("found", "discover", "turns out", "learned", "发现"),
-    "change": ("",),
 }
+KINDS = (*_CUES, "change")
 _PATH = r"(?<![\w/.:-])[\w./-]{0,200}[\w-]{2}\.[a-z]{1,4}\b(?![(/])"
+_CONCEPT = r"`([\w.-]{2,40})`"
+_SCANNED = 20_000  # characters
 _MAX_ITEMS = 20
+_MAX_FACTS = 5
+_TITLE_WIDTH = 100
+_FACT_WIDTH = 200
+_MAX_REPLY_TEXT = 4000
 
 
 def by_rules(raw: str) -> tuple[str, dict[str, Any]]:
-    said = [sentence.removeprefix("- ") for sentence in prose.sentences(raw)]
-    start = raw[:20_000]
-    kind = next(kind for kind, cues in KINDS.items() if any(cue in start.lower() for cue in cues))
-    paths = list(dict.fromkeys(re.findall(_PATH, start)))[:_MAX_ITEMS]
+    """Return the observation's kind and its fields."""
+    start = raw[:_SCANNED]
+    kind = _kind(start.lower())
+    title, *facts = [sentence.removeprefix("- ") for sentence in prose.sentences(raw)] or [raw]
+    files_field = "files_read" if kind in ("discovery", "decision") else "files_modified"
     fields = {
-        "title": one_line(said[0] if said else raw, 100),
-        "facts": [one_line(sentence, 200) for sentence in said[1:6]],
-        "concepts": list(dict.fromkeys(re.findall(r"`([\w.-]{2,40})`", start)))[:_MAX_ITEMS],
-        "files_read" if kind in ("discovery", "decision") else "files_modified": paths,
+        "title": one_line(title, _TITLE_WIDTH),
+        "facts": [one_line(fact, _FACT_WIDTH) for fact in facts[:_MAX_FACTS]],
+        "concepts": _matches(_CONCEPT, start),
+        files_field: _matches(_PATH, start),
     }
     return kind, {name: value for name, value in fields.items() if value}
 
 
 def from_reply(reply: Mapping[str, Any]) -> dict[str, Any]:
-    """Only fields of the right shape."""
+    """Keep only the fields that have the right shape."""
     fields: dict[str, Any] = {name: text(reply.get(name)) for name in ("title", "narrative")}
     for name in LIST_FIELDS:
-        if isinstance(items := reply.get(name), list):
+        items = reply.get(name)
+        if isinstance(items, list):
             fields[name] = [item for item in map(text, items[:_MAX_ITEMS]) if item]
     return {name: value for name, value in fields.items() if value}
 
 
 def text(value: object) -> str:
+    """A model's value as text. It may be a list of sentences, or junk."""
     if isinstance(value, list):
         value = " ".join(item for item in value if isinstance(item, str))
-    return value.strip()[:4000] if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return value.strip()[:_MAX_REPLY_TEXT]
+
+
+def _kind(lowered: str) -> str:
+    for kind, cues in _CUES.items():
+        if any(cue in lowered for cue in cues):
+            return kind
+    return "change"
+
+
+def _matches(pattern: str, source: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(pattern, source)))[:_MAX_ITEMS]

@@ -1,69 +1,96 @@
-"""Records and sessions as plain data, the same on every front end."""
+"""Turning stored records and sessions into replies."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from cavemem.base import clock
-from cavemem.context.summary import FIVE_PARTS, parse
+from cavemem.base.text import one_line
+from cavemem.memory import replies
+from cavemem.store import fields
 from cavemem.store.model import Record, Session
 
-Json = dict[str, Any]
-_INTERNAL_FIELDS = (
-    "output_at",
-    "command",
-    "action",
-    "open",
-    "hashes",
-    "derived",
-    "by",
-    "error",
-    "raw",
-)
+_PREVIEW_WIDTH = 80
 
 
 def handle(record: int) -> str:
     return f"mem_{record}"
 
 
-def standing(record: Record) -> Json:
-    """Only what a reader must not miss."""
-    marks: Json = {} if record.status == "confirmed" else {"status": record.status}
-    marks |= {"author": record.fields["author"]} if "author" in record.fields else {}
-    return marks | ({"superseded_by": record.superseded_by} if record.superseded_by else {})
+def mark(reply: replies.Marks, record: Record) -> None:
+    """Add what a reader of the record must not miss."""
+    if record.status != "confirmed":
+        reply["status"] = record.status
+    if record.details.author:
+        reply["author"] = record.details.author
+    if record.superseded_by:
+        reply["superseded_by"] = record.superseded_by
 
 
-def brief(record: Record) -> Json:
-    return {"id": record.id, "kind": record.kind, "ts": clock.iso(record.ts), **standing(record)}
+def preview(record: Record) -> replies.Preview:
+    reply: replies.Preview = {
+        "id": record.id,
+        "kind": record.kind,
+        "ts": clock.iso(record.ts),
+        "preview": one_line(record.text, _PREVIEW_WIDTH),
+    }
+    mark(reply, record)
+    return reply
 
 
-def whole(record: Record) -> Json:
-    fields = {key: value for key, value in record.fields.items() if key not in _INTERNAL_FIELDS}
-    known = {"ide": record.ide, "topic": record.topic, "fields": fields}
-    return {
-        **brief(record),
+def whole(record: Record) -> replies.Record:
+    reply: replies.Record = {
+        "id": record.id,
+        "kind": record.kind,
+        "ts": clock.iso(record.ts),
         "uuid": record.uuid,
         "session_id": record.session,
         "content": record.text,
-        **{key: value for key, value in known.items() if value},
     }
+    mark(reply, record)
+    if record.ide:
+        reply["ide"] = record.ide
+    if record.topic:
+        reply["topic"] = record.topic
+    shown = fields.public(record.details)
+    if shown:
+        reply["fields"] = shown
+    return reply
 
 
-def session(found: Session) -> Json:
-    return {
+def session(found: Session) -> replies.Session:
+    reply: replies.Session = {
         "id": found.id,
         "ide": found.ide,
         "cwd": found.cwd,
         "started_at": clock.iso(found.started_at),
-        "ended_at": None if found.ended_at is None else clock.iso(found.ended_at),
-        **({"branch": found.branch} if found.branch else {}),
+        "ended_at": None,
     }
+    if found.ended_at is not None:
+        reply["ended_at"] = clock.iso(found.ended_at)
+    if found.branch:
+        reply["branch"] = found.branch
+    return reply
 
 
-def summary(record: Record) -> Json:
-    lists = {"key_files": record.fields.get("files"), "tags": record.fields.get("tags")}
-    return {
-        "id": handle(record.id),
-        "session_id": record.session,
-        **dict.fromkeys(FIVE_PARTS, ""),
-        **parse(record.text),
-        **{name: items for name, items in lists.items() if items},
+def summary(session_id: str | None, parts: Mapping[str, str]) -> replies.Summary:
+    reply: replies.Summary = {
+        "session_id": session_id,
+        "request": parts.get("request", ""),
+        "investigated": parts.get("investigated", ""),
+        "learned": parts.get("learned", ""),
+        "completed": parts.get("completed", ""),
+        "next_steps": parts.get("next_steps", ""),
     }
+    if "summary" in parts:
+        reply["summary"] = parts["summary"]
+    if "work_in_progress" in parts:
+        reply["work_in_progress"] = parts["work_in_progress"]
+    return reply
+
+
+def stored_summary(record: Record) -> replies.Summary:
+    reply: replies.Summary = {"id": handle(record.id), **summary(record.session, record.parts)}
+    if record.details.files:
+        reply["key_files"] = list(record.details.files)
+    if record.details.attributes.get("tags"):
+        reply["tags"] = record.details.attributes["tags"]
+    return reply

@@ -3,7 +3,7 @@
 Names load on first use, because every hook passes through here to `cavemem.plugin.events`.
 """
 
-from typing import TYPE_CHECKING
+from cavemem.base.light_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cavemem.plugin.api import *  # noqa: F403

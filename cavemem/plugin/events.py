@@ -13,7 +13,8 @@ where `name` is the IDE's own name for the event, as given on the hook's command
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+
+from cavemem.base.light_typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
 Kind = Literal[

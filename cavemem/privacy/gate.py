@@ -1,7 +1,6 @@
 """The one gate before the database, the spool, the log and any provider."""
 
-from typing import Any
-
+from cavemem.base.light_typing import Any
 from cavemem.base.settings import Settings
 from cavemem.base.text import well_formed
 from cavemem.privacy import secrets

@@ -17,10 +17,14 @@ _DAYS_AGO = {"today": (0, 0), "yesterday": (1, 1), "this week": (7, 0), "last we
 _SLACK = 14 * clock.HOUR  # the asker's time zone is unknown
 
 
+def _date(ts: int) -> date:
+    return date(1970, 1, 1) + timedelta(milliseconds=ts)
+
+
 class Periods:
     def __init__(self, query: str) -> None:
         lowered = query[:500].lower()
-        today = clock.moment(clock.now()).date()
+        today = _date(clock.now())
         self._spans = [
             (today - timedelta(first), today - timedelta(last))
             for words, (first, last) in _DAYS_AGO.items()
@@ -42,7 +46,7 @@ class Periods:
 
     def fit(self, ts: int) -> float:
         """1 for a time in one of the periods, a half for the right month but another day."""
-        days = {clock.moment(max(ts + shift, 0)).date() for shift in (-_SLACK // 2, _SLACK // 2)}
+        days = {_date(max(ts + shift, 0)) for shift in (-_SLACK // 2, _SLACK // 2)}
         return max(map(self._fit_day, days))
 
     def _fit_day(self, day: date) -> float:

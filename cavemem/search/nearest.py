@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cavemem.store import notes, records
-from cavemem.store.database import Database
+from cavemem.store import Store
 from cavemem.store.vectors import BLOCK, Vector
 
 _RESCORED = 600  # nearest by sign bits, whose exact similarity is then worked out
@@ -40,21 +39,21 @@ class _Signs:
         self.owners: NDArray[np.int32] = np.zeros(0, np.int32)
         self.bits: NDArray[np.uint64] = np.zeros((0, 0), np.uint64)
 
-    def refresh(self, db: Database, identity: str, words: int) -> None:
+    def refresh(self, store: Store, words: int) -> None:
+        identity = store.vectors.generation()
         if identity != self.identity:
             self.identity, self.version = identity, 0
             self.owners, self.bits = np.zeros(0, np.int32), np.zeros((words, 0), np.uint64)
-        blocks = db.execute("SELECT ifnull(max(block) + 1, 0) FROM vector_blocks").fetchone()[0]
-        if (more := blocks * BLOCK - len(self.owners)) > 0:
-            self.owners, self.bits = (
-                np.pad(self.owners, (0, more)),
-                np.pad(self.bits, ((0, 0), (0, more))),
-            )
-        changed = "SELECT * FROM vector_blocks WHERE version > ? AND block < ? ORDER BY version"
-        for self.version, block, owners, signs in db.execute(changed, (self.version, blocks)):  # noqa: B020
-            columns = slice(block * BLOCK, (block + 1) * BLOCK)
-            self.owners[columns] = np.frombuffer(owners, "<i4")
-            self.bits[:, columns] = np.frombuffer(signs, np.uint64).reshape(BLOCK, words).T
+        count = store.vectors.block_count()
+        more = count * BLOCK - len(self.owners)
+        if more > 0:
+            self.owners = np.pad(self.owners, (0, more))
+            self.bits = np.pad(self.bits, ((0, 0), (0, more)))
+        for block in store.vectors.blocks_since(self.version, count):
+            columns = slice(block.number * BLOCK, (block.number + 1) * BLOCK)
+            self.owners[columns] = np.frombuffer(block.owners, "<i4")
+            self.bits[:, columns] = np.frombuffer(block.signs, np.uint64).reshape(BLOCK, words).T
+            self.version = block.version
 
     def closest(self, wanted: NDArray[np.uint64], project: int | None) -> list[int]:
         far = 64 * len(wanted) + 1
@@ -66,9 +65,8 @@ class _Signs:
             ours = owners > 0 if project is None else (owners == 1) | (owners == project + 1)
             distance[part] = np.where(ours, sums, far)
         within = np.bincount(distance, minlength=far + 1)[:far].cumsum()
-        near = np.flatnonzero(distance <= min(int(np.searchsorted(within, _RESCORED)), far - 1))[
-            ::-1
-        ]
+        cutoff = min(int(np.searchsorted(within, _RESCORED)), far - 1)
+        near = np.flatnonzero(distance <= cutoff)[::-1]
         found: list[int] = near[np.argsort(distance[near], kind="stable")[:_RESCORED]].tolist()
         return found
 
@@ -77,28 +75,29 @@ _loaded: dict[str, _Signs] = {}
 
 
 class Query:
-    """A query's vector, against one store. It is a `ranking.Meaning`."""
+    """A query's vector, compared with the vectors of one store."""
 
-    def __init__(self, db: Database, path: str, values: Sequence[float]) -> None:
-        self._db = db
+    def __init__(self, store: Store, values: Sequence[float]) -> None:
+        self._store = store
         self._vector = unit(values)
-        self._signs = _loaded.setdefault(path, _Signs())
-        self._background = float(notes.get(db, "background") or 0)
+        self._signs = _loaded.setdefault(store.home.database, _Signs())
+        self._background = store.vectors.background()
 
     def candidates(self, project: int | None) -> list[int]:
+        """The ids of the records that are roughly nearest."""
         wanted = _signs(self._vector)
         with self._signs.lock:
-            self._signs.refresh(self._db, notes.get(self._db, "generation"), len(wanted))
+            self._signs.refresh(self._store, len(wanted))
             return self._signs.closest(wanted, project)
 
     def similarity(self, ids: Iterable[int]) -> dict[int, float]:
-        query = "SELECT id, vector FROM vectors WHERE id IN (SELECT value FROM json_each(?))"
-        rows = self._db.execute(query, (records.pack(list(ids)),)).fetchall()
-        if not rows:
+        """For the records that have a vector: near 0 for unrelated text, and 1 for the same."""
+        stored = self._store.vectors.values_of(ids)
+        if not stored:
             return {}
-        matrix = np.frombuffer(b"".join(row[1] for row in rows), np.int8).reshape(len(rows), -1)
+        matrix = np.frombuffer(b"".join(stored.values()), np.int8).reshape(len(stored), -1)
         floats = matrix.astype(np.float32)
         cosines = (floats * self._vector).sum(1) / np.maximum(np.linalg.norm(floats, axis=1), 1)
         # Some models find all texts alike; on this scale, unrelated ones score near zero in any.
         scaled = (cosines - self._background) / (1 - self._background)
-        return dict(zip((row[0] for row in rows), scaled.tolist(), strict=True))
+        return dict(zip(stored, scaled.tolist(), strict=True))

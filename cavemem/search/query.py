@@ -1,8 +1,8 @@
 """From any text to search terms. No word of the user's is ever read as FTS5 syntax."""
 
 import re
-from typing import NamedTuple
 
+from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import well_formed
 from cavemem.store.index import SYMBOL_NAMES, UNSPACED, camel_parts, has_unspaced
 
@@ -15,7 +15,7 @@ STOP_WORDS = frozenset(
     how i if in into is it its just let ll m me more most my no nor not of off on once only or other
     our ours out over own please re s same she should so some such t than that the their them then
     there these they this those through to too under until up us ve very was we were what when where
-    which while who whom whose why will with would you your yours today yesterday""".split()  # noqa: SIM905
+    which while who whom whose why will with would you your yours today yesterday""".split()
 )
 _ASCII_MARKS = r"\x00-/:-@\[-`{-\x7f"
 _OTHER_MARKS = "\x80-\xbf\u2000-\u2bff\u3000-\u303f\ufe0f\ufffd\uff01-\uff0f\uff1a-\uff20"

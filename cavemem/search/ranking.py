@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from heapq import nlargest
-from typing import NamedTuple, Protocol
 
+from cavemem.base.light_typing import TYPE_CHECKING, NamedTuple
 from cavemem.search import keyword
 from cavemem.search.query import MAX_CHARACTERS, Term, terms
-from cavemem.search.scope import Scope
-from cavemem.store import index, knowledge, records
-from cavemem.store.database import Database
+from cavemem.store import Store, index
 from cavemem.store.model import CAPTURED, Record
+from cavemem.store.scope import Scope
+
+if TYPE_CHECKING:
+    from cavemem.search.nearest import Query
 
 _SHORTLIST = 100
 _LITERAL_SCAN = 20_000
@@ -22,6 +24,13 @@ _NEIGHBOUR = 0.7  # of the best score within two turns
 _SESSION = 0.3  # of the best score in the session
 _BREVITY = 0.3
 _DATE = 1.5
+# What people and agents said counts for more than what tools printed or we worked out.
+_OUTDATED_PRIOR = 0.5
+_LOOKING_PRIOR = 0.6
+_SECOND_HAND_PRIOR = 0.8
+_COPY_OVERLAP = 0.9
+_COMPARED_CHARACTERS = 2000
+_COMPARED_HITS = 30
 
 
 class Hit(NamedTuple):
@@ -29,67 +38,65 @@ class Hit(NamedTuple):
     score: float
 
 
-class Meaning(Protocol):
-    """The query's vector."""
-
-    def candidates(self, project: int | None) -> list[int]: ...
-
-    def similarity(self, ids: Iterable[int]) -> dict[int, float]:
-        """Of those that have a vector: near 0 for unrelated text, 1 for the same."""
-
-
 def search(
-    db: Database,
-    query: str,
-    scope: Scope,
-    limit: int,
-    meaning: Meaning | None = None,
-    alpha: float = 0,
+    store: Store, query: str, scope: Scope, limit: int, meaning: "Query | None" = None
 ) -> list[Hit]:
     """Records with any of the query's words or with its meaning, best first."""
     wanted = terms(query)
     if not any(character.isalnum() for term in wanted for character in term.words):
-        return _literally(db, query.strip()[:MAX_CHARACTERS], scope, limit)
-    found = _relevance(db, wanted, scope, _SHORTLIST + limit, meaning, alpha)
-    hits = _in_context(found, query)
-    return arrange(db, hits, scope, limit)
+        return _literally(store, query.strip()[:MAX_CHARACTERS], scope, limit)
+    found = _relevance(store, wanted, scope, _SHORTLIST + limit, meaning)
+    return arrange(store, _in_context(found, query), scope, limit)
 
 
 def _relevance(
-    db: Database, wanted: list[Term], scope: Scope, size: int, meaning: Meaning | None, alpha: float
+    store: Store, wanted: list[Term], scope: Scope, size: int, meaning: "Query | None"
 ) -> list[Hit]:
-    """A blend of the two scores, each as a share of its best."""
-    matches = keyword.match(db, wanted, scope)
+    matches = keyword.match(store, wanted, scope)
     ids = [index.record_id(row) for row in matches.best(size)]
-    similar = meaning.similarity([*ids, *meaning.candidates(scope.project)]) if meaning else {}
-    ids += [
-        id_
-        for id_ in nlargest(size // 2, similar, key=similar.__getitem__)
-        if similar[id_] >= _RELATED
-    ]
-    shortlist = [record for record in records.by_ids(db, ids) if scope.admits(record)]
+    similar: dict[int, float] = {}
+    alpha = 0.0
+    if meaning:
+        similar = meaning.similarity([*ids, *meaning.candidates(scope.project)])
+        alpha = store.home.settings["search.alpha"]
+    ids += [id_ for id_ in most_similar(similar, size // 2) if similar[id_] >= _RELATED]
+    shortlist = [record for record in store.records.by_ids(ids) if scope.admits(record)]
     if sum(not term.bonus for term in wanted) >= _QUESTION:
         # The answer to a matching turn may share no word with the question.
-        leading = [*ids[:_FOLLOWED], *nlargest(_FOLLOWED // 2, similar, key=similar.__getitem__)]
+        leading = [*ids[:_FOLLOWED], *most_similar(similar, _FOLLOWED // 2)]
         beside = {id_ + step for id_ in leading for step in _AROUND} - set(ids)
-        sessions = {record.session_key for record in shortlist}
-        turns = [
-            r
-            for r in records.by_ids(db, beside)
-            if r.kind in ("prompt", "answer") and r.session_key in sessions
-        ]
-        shortlist += filter(scope.admits, turns)
-        similar |= meaning.similarity(beside) if meaning else {}
+        shortlist += filter(scope.admits, _turns_among(store, beside, shortlist))
+        if meaning:
+            similar |= meaning.similarity(beside)
+    return _blend(shortlist, matches, similar, alpha)
+
+
+def most_similar(similar: dict[int, float], count: int) -> list[int]:
+    return nlargest(count, similar, key=similar.__getitem__)
+
+
+def _turns_among(store: Store, ids: Iterable[int], shortlist: list[Record]) -> list[Record]:
+    sessions = {record.session_key for record in shortlist}
+    turns = [record for record in store.records.by_ids(ids) if record.kind in ("prompt", "answer")]
+    return [record for record in turns if record.session_key in sessions]
+
+
+def _blend(
+    records: list[Record], matches: keyword.Matches, similar: dict[int, float], alpha: float
+) -> list[Hit]:
+    """Mix the two scores, each as a share of its best."""
     words = {
-        record.id: matches.exact_score(index.row_of(record), record.text) for record in shortlist
+        record.id: matches.exact_score(index.row_of(record), record.text) for record in records
     }
-    # If even the best match holds little of the query, words are weak evidence beside meaning.
-    top_words = max([*words.values(), sum(matches.weights.values()) if similar else 0]) or 1
+    top_words = max(words.values(), default=0)
+    if similar:  # if even the best match holds little of the query, words are weak evidence
+        top_words = max(top_words, sum(matches.weights.values()))
     top_meaning = max([_RELATED, *similar.values()])
     hits = []
-    for record in shortlist:
-        by_words = words[record.id] / top_words
-        by_meaning = max(similar[record.id], 0) / top_meaning if record.id in similar else by_words
+    for record in records:
+        by_meaning = by_words = words[record.id] / (top_words or 1)
+        if record.id in similar:
+            by_meaning = max(similar[record.id], 0) / top_meaning
         hits.append(Hit(record, (1 - alpha) * by_words + alpha * by_meaning))
     return hits
 
@@ -105,60 +112,79 @@ def _in_context(hits: list[Hit], query: str) -> list[Hit]:
     weighed = []
     for record, score in hits:
         if record.kind in CAPTURED and record.session_key:
-            around = (by_id.get(record.id + step) for step in _AROUND)
-            near = [
-                hit.score for hit in around if hit and hit.record.session_key == record.session_key
-            ]
-            score += _NEIGHBOUR * max(near, default=0) + _SESSION * session_best[record.session_key]
+            score += _NEIGHBOUR * _best_neighbour(record, by_id)
+            score += _SESSION * session_best[record.session_key]
             score *= min(1, len(record.text) / _SHORT) ** _BREVITY
-        else:  # written to stand alone, so it is as if its surroundings agreed with it
+        else:  # it was written to be read alone, so it scores as if its surroundings agreed
             score *= 1 + _NEIGHBOUR + _SESSION
-        weighed.append(
-            Hit(
-                record,
-                score * prior(record) * (1 + _DATE * periods.fit(record.ts) if periods else 1),
-            )
-        )
+        score *= prior(record)
+        if periods:
+            score *= 1 + _DATE * periods.fit(record.ts)
+        weighed.append(Hit(record, score))
     return weighed
 
 
+def _best_neighbour(record: Record, by_id: dict[int, Hit]) -> float:
+    best = 0.0
+    for step in _AROUND:
+        hit = by_id.get(record.id + step)
+        if hit and hit.record.session_key == record.session_key:
+            best = max(best, hit.score)
+    return best
+
+
 def prior(record: Record) -> float:
-    """What people and agents said counts for more than what tools printed or we worked out."""
-    if record.status == "deprecated" or record.fields.get("by") == "rules":
-        return 0.5
-    if record.kind == "tool_call":
-        return 0.6 if record.fields.get("action") in ("read", "search", "plan") else 0.8
-    return 0.8 if "agent" in record.fields else 1.0
+    """How much a record counts, by what it is."""
+    if record.status == "deprecated" or record.details.by == "rules":
+        return _OUTDATED_PRIOR
+    if record.only_looks:
+        return _LOOKING_PRIOR
+    if record.kind == "tool_call" or record.details.agent:
+        return _SECOND_HAND_PRIOR
+    return 1.0
 
 
-def arrange(db: Database, hits: list[Hit], scope: Scope, limit: int) -> list[Hit]:
-    """What stands now leads what it replaced, and near-copies of a better hit go to the back."""
+def arrange(store: Store, hits: list[Hit], scope: Scope, limit: int) -> list[Hit]:
+    """Sort the hits. A successor leads what it replaced, and near-copies go to the back."""
+    ordered = sorted(
+        _with_successors(store, hits, scope), key=lambda hit: (-hit.score, -hit.record.ts)
+    )
+    distinct: list[Hit] = []
+    seen: list[set[str]] = []
+    copies: list[Hit] = []
+    for hit in ordered:
+        words = set(hit.record.text[:_COMPARED_CHARACTERS].lower().split())
+        if any(_are_alike(words, other) for other in seen[-_COMPARED_HITS:]):
+            copies.append(hit)
+            continue
+        distinct.append(hit)
+        seen.append(words)
+        if len(distinct) == limit:
+            break
+    trailing = [Hit(copy.record, min(copy.score, distinct[-1].score)) for copy in copies]
+    return (distinct + trailing)[:limit]
+
+
+def _are_alike(words: set[str], other: set[str]) -> bool:
+    return len(words & other) > _COPY_OVERLAP * len(words | other)
+
+
+def _with_successors(store: Store, hits: list[Hit], scope: Scope) -> Iterable[Hit]:
     best = {hit.record.id: hit for hit in hits}
     for record, score in hits:
-        if record.superseded_by and scope.admits(heir := knowledge.current(db, record)):
-            best[heir.id] = Hit(heir, max(score, best[heir.id].score if heir.id in best else 0))
+        if not record.superseded_by:
+            continue
+        heir = store.knowledge.successor(record)
+        if scope.admits(heir):
+            own = best.get(heir.id, Hit(heir, 0))
+            best[heir.id] = Hit(heir, max(score, own.score))
             best[record.id] = Hit(record, score / 2)
-    distinct: list[tuple[Hit, set[str]]] = []
-    copies: list[Hit] = []
-    for hit in sorted(best.values(), key=lambda hit: (-hit.score, -hit.record.ts)):
-        words = set(hit.record.text[:2000].lower().split())
-        if any(len(words & other) > 0.9 * len(words | other) for _, other in distinct[-30:]):
-            copies.append(hit)
-        elif len(distinct := [*distinct, (hit, words)]) == limit:
-            break
-    floor = distinct[-1][0].score if distinct else 0
-    return (
-        [hit for hit, _ in distinct] + [Hit(copy.record, min(copy.score, floor)) for copy in copies]
-    )[:limit]
+    return best.values()
 
 
-def _literally(db: Database, symbols: str, scope: Scope, limit: int) -> list[Hit]:
+def _literally(store: Store, symbols: str, scope: Scope, limit: int) -> list[Hit]:
     """The index holds no punctuation or emoji, so look for those in the newest records."""
     if not symbols or not symbols.isprintable():
         return []
-    filters, values = scope.conditions()
-    clause = f"""WHERE r.id > (SELECT max(id) FROM records) - {_LITERAL_SCAN}
-                 AND (?1 IS NULL OR r.project IN (0, ?1)) AND instr(r.text, ?2) {filters}
-                 ORDER BY r.id DESC LIMIT ?"""
-    found = records.select(db, clause, (scope.project, symbols, *values, limit))
+    found = store.reports.containing(symbols, scope, _LITERAL_SCAN, limit)
     return [Hit(record, 1.0) for record in found]

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line
 from cavemem.memory import Memory
-from cavemem.memory.reading import checked_status
+from cavemem.memory.workspace import record_named
 from cavemem.server import pages
 from cavemem.server.tools import Result, ToolSet
 
@@ -19,7 +19,7 @@ Type = Literal["bugfix", "feature", "refactor", "change", "discovery", "decision
 
 
 def _observation(memory: Memory, id_: int | str) -> dict[str, Any]:
-    record = memory.record(id_)
+    record = record_named(memory.workspace.store, id_)
     (whole,) = memory.get([record.id])
     return {
         "id": record.uuid,
@@ -52,10 +52,10 @@ def add_observation(
             concepts=concepts, files_read=files_read, files_modified=files_modified,
         )  # fmt: skip
     elif raw_context:
-        written = memory.observe_raw(raw_context, checked_status(status or "confirmed"))
+        written = memory.observe_raw(raw_context, status or "confirmed")
     else:
         raise CavememError("Give a title and a narrative, or raw_context.")
-    return written | _observation(memory, written["id"])
+    return {**written, **_observation(memory, written["id"])}
 
 
 @TOOLS.tool("reads")
@@ -88,19 +88,19 @@ def review_observation(
     memory: Memory, id: str, action: Literal["confirm", "reject", "deprecate"]
 ) -> Result:
     """Confirm an observation, deprecate it, or reject it, which deletes it."""
-    uuid = memory.record(id).uuid
-    return memory.review(id, action) | {"id": uuid}
+    uuid = record_named(memory.workspace.store, id).uuid
+    return {**memory.review(id, action), "id": uuid}
 
 
 @TOOLS.tool("deletes", in_project=False)
 def delete_observation(memory: Memory, id: str) -> Result:
     """Delete an observation for good."""
-    uuid = memory.record(id).uuid
-    return memory.forget(id) | {"id": uuid, "deleted": True}
+    uuid = record_named(memory.workspace.store, id).uuid
+    return {**memory.forget(id), "id": uuid, "deleted": True}
 
 
 @TOOLS.tool("writes")
 def summarize(memory: Memory, session_id: str | None = None) -> Result:
     """Summarise a session: request, investigated, learned, completed, next steps."""
     summary = memory.summarize(session_id)
-    return summary | {"id": memory.record(summary["id"]).uuid}
+    return {**summary, "id": record_named(memory.workspace.store, summary["id"]).uuid}

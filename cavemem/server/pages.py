@@ -1,11 +1,13 @@
 """What tool sets share: search hits, and the Markdown behind resources and `get_context`."""
 
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
 from cavemem.base.errors import CavememError
 from cavemem.context import frame, summary
-from cavemem.memory import Memory, UnknownProject
+from cavemem.memory import Memory, UnknownProject, listings
+from cavemem.memory.summaries import last_summary
 
 TEMPLATES = {
     "context/{project}": "Where a project's work stands",
@@ -23,7 +25,7 @@ def hits(memory: Memory, query: str, limit: int | None, **filters: Any) -> dict[
 
 def context(memory: Memory, limit: int | None = None) -> str:
     try:
-        counts, briefing = memory.counts(), memory.briefing(limit)
+        counts, briefing = listings.counts(memory.workspace), memory.briefing(limit)
     except UnknownProject as error:
         return f"{_EMPTY} {error}"
     listed = ", ".join(f"{kind} {count}" for kind, count in counts.items())
@@ -34,7 +36,8 @@ def session(memory: Memory, session_id: str) -> str:
     lines = [
         f"- #{r['id']} {r['ts']} {r['kind']}: {r['preview']}" for r in memory.timeline(session_id)
     ]
-    told = summary.render(memory.last_summary(session_id) or {})
+    parts: Mapping[str, object] = last_summary(memory.workspace, session_id) or {}
+    told = summary.render({part: str(text) for part, text in parts.items()})
     return frame.wrap("\n".join([f"\n# Session {session_id}", told, "", "## Timeline", *lines]))
 
 

@@ -9,7 +9,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
 from cavemem.base.errors import CavememError
-from cavemem.server import pages, whereabouts
+from cavemem.server import pages, project_lookup
 from cavemem.server.tools import ToolSet
 
 Context = ServerRequestContext[Any]
@@ -22,7 +22,7 @@ def handlers(tool_set: ToolSet) -> dict[str, Any]:
     scheme = tool_set.scheme
 
     async def folder(context: Context) -> str:
-        return await whereabouts.folder(context) or os.path.expanduser("~")
+        return await project_lookup.folder(context) or os.path.expanduser("~")
 
     async def list_templates(context: Context, params: object) -> types.ListResourceTemplatesResult:
         return types.ListResourceTemplatesResult(resource_templates=[
@@ -31,7 +31,7 @@ def handlers(tool_set: ToolSet) -> dict[str, Any]:
         ])  # fmt: skip
 
     async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
-        name = os.path.basename(await whereabouts.folder(context) or "")
+        name = os.path.basename(await project_lookup.folder(context) or "")
         here = types.Resource(
             uri=f"{scheme}://context/{quote(name)}", name=name, mime_type=_MARKDOWN
         )

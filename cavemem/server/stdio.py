@@ -1,7 +1,6 @@
 """Serving a tool set over stdio. Nothing is opened before the first call: Codex waits little."""
 
 import os
-import sqlite3
 import threading
 import time
 from collections.abc import Mapping
@@ -19,9 +18,9 @@ from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
 from cavemem.memory import Memory
 from cavemem.plugin.events import string
-from cavemem.server import resources, whereabouts
+from cavemem.server import project_lookup, resources
 from cavemem.server.tools import Result, Tool, ToolSet, convert
-from cavemem.store.records import pack
+from cavemem.store.fields import pack
 
 Context = ServerRequestContext[Any]
 
@@ -55,14 +54,14 @@ def build(tool_set: ToolSet) -> Server[Any]:
             if params.name not in tool_set.tools:
                 raise CavememError(f"There is no such tool. Choose: {', '.join(tool_set.tools)}.")
             tool = tool_set.tools[params.name]
-            folder = await whereabouts.folder(context)
+            folder = await project_lookup.folder(context)
             session = string(context.meta, "sessionId")  # only Codex tells
             result = await anyio.to_thread.run_sync(
                 _call, tool, params.arguments or {}, folder, session
             )
         except CavememError as error:
             return _reply(str(error), failed=True)
-        except (sqlite3.Error, OSError) as error:
+        except OSError as error:
             return _reply(f"Memory failed: {error}. `cavemem doctor` says what to do.", failed=True)
         return _reply(result)
 
@@ -92,15 +91,16 @@ def _call(tool: Tool, given: Mapping[str, Any], folder: str | None, session: str
     project = convert("project", given.get("project") or "", str) if tool.in_project else ""
     lost = tool.in_project and not (project or folder)
     if lost and tool.effect == "writes" and given.get("scope") != "global":
-        raise CavememError(whereabouts.UNKNOWN)
+        raise CavememError(project_lookup.UNKNOWN)
     with Memory(project, cwd=folder or os.path.expanduser("~")) as memory:
-        memory.author, memory.session_hint = "agent", session
+        memory.workspace.author = "agent"
+        memory.workspace.session_hint = session
         result = tool.function(memory, **tool.arguments(given))
     if not lost:
         return result
     if isinstance(result, str):
-        return f"{result}\n\n{whereabouts.UNKNOWN}"
-    return result | {"note": whereabouts.UNKNOWN}
+        return f"{result}\n\n{project_lookup.UNKNOWN}"
+    return {**result, "note": project_lookup.UNKNOWN}
 
 
 def _reply(result: Result, failed: bool = False) -> types.CallToolResult:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 
 from cavemem.base.errors import CavememError
 
-Result = dict[str, Any] | str
+Result = Mapping[str, object] | str
 Effect = Literal["reads", "writes", "reviews", "deletes"]
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean"}
 

@@ -1,1 +1,5 @@
-"""The SQLite store, its spool, and all of the SQL that writes."""
+"""The SQLite store and its spool. All of cavemem's SQLite queries are in this package."""
+
+from cavemem.store.core import Store
+
+__all__ = ["Store"]

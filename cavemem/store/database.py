@@ -1,113 +1,195 @@
-"""Opening the database, and transactions."""
+"""The SQLite connection: statements, transactions, and errors turned into cavemem's own."""
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TypeAlias
 
 from cavemem.base import files
-from cavemem.base.errors import CavememError
+from cavemem.base.errors import StoreBusy, StoreDamaged, StoreError
+from cavemem.base.light_typing import TYPE_CHECKING, Any
 from cavemem.base.mounts import network_mount
-from cavemem.store.migrations import STEPS
 
 if TYPE_CHECKING:
     import sqlite3
 else:  # the package only adds adapters for dates, and their import is a twentieth of a hook's time
     import _sqlite3 as sqlite3
 
-Database: TypeAlias = sqlite3.Connection
-LockOrDiskError: TypeAlias = sqlite3.OperationalError
+FORMAT = 2  # of the store that this version reads and writes
 BACKUP_SUFFIX = ".bak"
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+
+Values = Sequence[object] | Mapping[str, object]
+Row = tuple[Any, ...]
+
+# A damaged schema can make SQLite's own message invalid UTF-8.
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)
+_PRIMARY_CODE = 0xFF
+_JOURNAL_RETRY_SECONDS = 0.005
 
 
-def connect(path: str, wait: float = 15) -> Database:
-    """Open the store, creating or migrating it. `wait` is how long to wait for a lock."""
+class Database:
+    """An open SQLite file. Every method raises StoreError, never an error of sqlite3."""
+
+    def __init__(self, path: str, wait: float) -> None:
+        """Open the file, creating it if need be. `wait` is how long to wait for a lock."""
+        check_sqlite()
+        self.path = path
+        self._wait = wait
+        try:
+            _create_private(path)
+            self._connection = sqlite3.connect(
+                path, timeout=wait, isolation_level=None, check_same_thread=False
+            )
+        except (OSError, sqlite3.Error) as error:
+            raise cannot_open(path, error) from error
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, query: str, values: Values = ()) -> sqlite3.Cursor:
+        """Run a statement that changes the store. The cursor tells `rowcount` and `lastrowid`."""
+        try:
+            return self._connection.execute(query, values)
+        except _FAILURES as error:
+            raise self._translated(error) from error
+
+    def run_many(self, query: str, rows: Iterable[Values]) -> int:
+        """Run a statement once for each row. Returns how many rows it changed."""
+        try:
+            return self._connection.executemany(query, rows).rowcount
+        except _FAILURES as error:
+            raise self._translated(error) from error
+
+    def rows(self, query: str, values: Values = ()) -> list[Row]:
+        try:
+            return self._connection.execute(query, values).fetchall()
+        except _FAILURES as error:
+            raise self._translated(error) from error
+
+    def stream(self, query: str, values: Values = ()) -> Iterator[Row]:
+        """Yield the rows of a result that may be too large to hold."""
+        try:
+            for row in self._connection.execute(query, values):  # noqa: UP028
+                yield row  # `yield from` would close the cursor, which fails once the file is closed
+        except _FAILURES as error:
+            raise self._translated(error) from error
+
+    def column(self, query: str, values: Values = ()) -> list[Any]:
+        return [row[0] for row in self.rows(query, values)]
+
+    def value(self, query: str, values: Values = ()) -> Any:
+        """The first value of the first row, or None if there is no row."""
+        for row in self.stream(query, values):
+            return row[0]
+        return None
+
+    def exists(self, query: str, values: Values = ()) -> bool:
+        return self.value(query, values) is not None
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._connection.in_transaction
+
+    @contextmanager
+    def transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
+        """Take the write lock first, so as to wait for other writers instead of failing midway."""
+        self.run(begin)
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self.in_transaction:
+                self.run("ROLLBACK")
+
+    @contextmanager
+    def waiting_at_most(self, seconds: float) -> Iterator[None]:
+        self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA busy_timeout = {int(self._wait * 1000)}")
+
+    def format(self) -> int:
+        """The store's format, or 0 for an empty file. Raises if this version must not touch it."""
+        found: int = self.value("PRAGMA user_version")
+        if found > FORMAT:
+            raise StoreError(
+                f"{self.path} was written by a newer cavemem (format {found}; this one reads up "
+                f"to {FORMAT}). Upgrade cavemem, and restart it if it is running."
+            )
+        # One statement, because another process may be creating the store right now.
+        foreign = "SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0"
+        if found == 0 and self.exists(foreign):
+            raise StoreError(
+                f"{self.path} is another program's database. Give cavemem a path of its own."
+            )
+        return found
+
+    def configure(self) -> None:
+        if network_mount(self.path):
+            self._set_journal("DELETE")
+        else:
+            self._set_journal("WAL")
+        self.run("PRAGMA synchronous = FULL")
+        self.run("PRAGMA secure_delete = ON")
+
+    def _set_journal(self, mode: str) -> None:
+        deadline = time.monotonic() + self._wait
+        while True:
+            try:
+                self.rows(f"PRAGMA journal_mode = {mode}")
+                return
+            except StoreBusy:  # this statement ignores the busy timeout
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(_JOURNAL_RETRY_SECONDS)
+
+    def _translated(self, error: Exception) -> StoreError:
+        # Errors without a code come from Python's decoding of invalid UTF-8.
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & _PRIMARY_CODE
+        message = str(error)
+        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            return StoreBusy(f"{self.path} is locked by another program. Try again in a moment.")
+        if message.startswith(("no such module", "no such function")):
+            return StoreError(
+                f"This Python's SQLite lacks FTS5 or JSON ({message}). "
+                "Install cavemem with another Python, such as one from `uv python install`."
+            )
+        if message.startswith("Could not decode") or isinstance(error, UnicodeError):
+            return StoreDamaged(self.path, "it holds text that is not valid UTF-8")
+        # SQLITE_ERROR is a missing table or column, or broken JSON: our queries never change.
+        damage = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+        if code in damage and not isinstance(error, sqlite3.ProgrammingError):
+            return StoreDamaged(self.path, message)
+        return StoreError(f"{self.path} failed: {message}. `cavemem doctor` says what to do.")
+
+
+def cannot_open(path: str, error: Exception) -> StoreError:
+    return StoreError(f"Cannot open {path}: {error}. `cavemem doctor` says what to do.")
+
+
+def backups(path: str) -> list[str]:
+    """The copies that upgrades and repairs have left beside a database."""
+    folder, name = os.path.split(path)
+    found = []
+    for other in files.names_in(folder):
+        if other.startswith(f"{name}.") and BACKUP_SUFFIX in other:
+            found.append(os.path.join(folder, other))
+    return found
+
+
+def _create_private(path: str) -> None:
     if not os.path.exists(path):
         files.private_folder(os.path.dirname(path))
         with suppress(FileExistsError):  # SQLite gives the WAL the mode of this file
             os.close(files.private_opener(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY))
-    db = sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
-    try:
-        version = _version(db, path)
-        _set_journal(db, "DELETE" if network_mount(path) else "WAL", wait)
-        db.execute("PRAGMA synchronous = FULL")
-        db.execute("PRAGMA secure_delete = ON")
-        if version < len(STEPS):
-            if version:
-                _back_up(db, f"{path}.v{version}{BACKUP_SUFFIX}")
-            _migrate(db, path)
-    except BaseException:
-        db.close()
-        raise
-    return db
 
 
-@contextmanager
-def transaction(db: Database) -> Iterator[None]:
-    """Takes the write lock first, so that it waits for other writers instead of failing midway."""
-    db.execute("BEGIN IMMEDIATE")
-    try:
-        yield
-        db.execute("COMMIT")
-    finally:
-        if db.in_transaction:
-            db.execute("ROLLBACK")
-
-
-def is_busy(error: BaseException) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
-
-
-def _version(db: Database, path: str) -> int:
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(STEPS):
-        raise CavememError(
-            f"{path} was written by a newer cavemem (format {version}; this one reads up to "
-            f"{len(STEPS)}). Upgrade cavemem."
+def check_sqlite() -> None:
+    if tuple(map(int, sqlite3.sqlite_version.split("."))) < OLDEST_SQLITE:
+        raise StoreError(
+            f"cavemem needs SQLite {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]} or later, and this Python "
+            f"has {sqlite3.sqlite_version}. Install cavemem with another Python, such as one from "
+            "`uv python install`."
         )
-    alone = "SELECT 1 FROM sqlite_schema, pragma_user_version WHERE user_version = 0"
-    if version == 0 and db.execute(alone).fetchone():
-        raise CavememError(f"{path} is another program's database. Give cavemem a path of its own.")
-    return version
-
-
-def _set_journal(db: Database, mode: str, wait: float) -> None:
-    deadline = time.monotonic() + wait
-    while True:
-        try:
-            db.execute(f"PRAGMA journal_mode = {mode}")
-            return
-        except sqlite3.OperationalError as error:  # this switch ignores the busy timeout
-            if not is_busy(error) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.005)
-
-
-def _back_up(db: Database, path: str) -> None:
-    if not os.path.exists(path):
-        temporary = f"{path}.{os.getpid()}.tmp"
-        os.close(files.private_opener(temporary, os.O_CREAT | os.O_TRUNC | os.O_WRONLY))
-        try:
-            db.execute("VACUUM INTO ?", (temporary,))
-            os.replace(temporary, path)
-        finally:
-            for left in [temporary, *copies(path.rpartition(".")[0])]:  # also by a killed process
-                if left.endswith(".tmp") and (left == temporary or os.path.exists(path)):
-                    files.remove(left)
-
-
-def copies(path: str) -> list[str]:
-    """The backups beside a database."""
-    folder, name = os.path.split(path)
-    names = (other for other in files.names_in(folder) if other.startswith(f"{name}."))
-    return [os.path.join(folder, other) for other in names if BACKUP_SUFFIX in other]
-
-
-def _migrate(db: Database, path: str) -> None:
-    with transaction(db):
-        for step in STEPS[_version(db, path) :]:  # another process may have been first
-            for statement in step.split(";"):
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {len(STEPS)}")

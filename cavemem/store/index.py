@@ -1,21 +1,26 @@
-"""The keyword index: what goes into a row, and how rows are numbered.
+"""The keyword index: what goes into a row, how rows are numbered, and how they are found.
 
-A row's number packs `project | written on purpose | record id | size class`. So a project is a
-range of rows, its written knowledge comes first in descending order, and ranking knows a
-record's length without reading it.
+A row's number packs `project | saved explicitly | record id | size class`. So a project is a
+range of rows, its saved knowledge comes first in descending order, and ranking knows a record's
+length without reading it.
 
 The table keeps no copy of the text, and deletes a row by being told its words again. A change
 to `indexed_text` or `row_number` therefore needs a migration that rebuilds the index.
 """
 
+import json
 import re
-from bisect import bisect_left
 from collections.abc import Iterable
 
+from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
 
+if TYPE_CHECKING:
+    from cavemem.store.scope import Scope
+
 SIZE_BITS = 4
+SIZE_CLASSES = 1 << SIZE_BITS
 ID_MASK = (1 << 39) - 1
 WRITTEN_BIT = 1 << 43
 PROJECT_SHIFT = 44
@@ -24,7 +29,10 @@ PROJECT_SHIFT = 44
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-_SIZES = [16 * 1.6**step for step in range(1 << SIZE_BITS)]
+_SIZES = [16 * 1.6**step for step in range(SIZE_CLASSES)]
+_LONGEST_IDENTIFIER = 79
+_PROBED_WORDS = 50
+_JOIN_RECORDS = f"CROSS JOIN records r ON r.id = words.rowid >> {SIZE_BITS} & {ID_MASK}"
 
 
 def camel_parts(word: str) -> list[str]:
@@ -37,9 +45,13 @@ def indexed_text(text: str) -> str:
     extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
     if lowered != text:
         for word in re.findall(r"[A-Za-z0-9]+", text):
-            if len(word) < 80 and not (word[1:].islower() or word.isupper() or word.isdigit()):
-                parts = camel_parts(word)
-                extra += parts if len(parts) > 1 else ()
+            if word[1:].islower() or word.isupper() or word.isdigit():
+                continue
+            if len(word) > _LONGEST_IDENTIFIER:
+                continue
+            parts = camel_parts(word)
+            if len(parts) > 1:
+                extra += parts
     if has_unspaced(text):
         text = re.sub(f"([{UNSPACED}])", r" \1 ", text)
     return " ".join([text, *extra])
@@ -53,9 +65,13 @@ def has_unspaced(text: str) -> bool:
 
 
 def row_number(project: int, kind: str, record: int, length: int) -> int:
-    size = bisect_left(_SIZES, length, hi=len(_SIZES) - 1)
-    written = 0 if kind in CAPTURED else WRITTEN_BIT
-    return project << PROJECT_SHIFT | written | record << SIZE_BITS | size
+    size = 0
+    while size < SIZE_CLASSES - 1 and _SIZES[size] < length:
+        size += 1
+    number = project << PROJECT_SHIFT | record << SIZE_BITS | size
+    if kind not in CAPTURED:
+        number |= WRITTEN_BIT
+    return number
 
 
 def row_of(record: Record) -> int:
@@ -67,34 +83,61 @@ def record_id(row: int) -> int:
 
 
 def rough_length(row: int) -> float:
-    return _SIZES[row & (1 << SIZE_BITS) - 1]
+    return _SIZES[row % SIZE_CLASSES]
 
 
-def add(db: Database, project: int, record: int, content: Draft | Record) -> None:
-    db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", _row(project, record, content))
+class Index:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def add(self, project: int, record: int, content: Draft | Record) -> None:
+        insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
+        self._db.run(insert, _row(project, record, content))
 
-def remove(db: Database, record: Record) -> None:
-    delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
-    db.execute(delete, _row(record.project, record.id, record))
+    def remove(self, record: Record) -> None:
+        delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
+        self._db.run(delete, _row(record.project, record.id, record))
 
+    def rebuild(self, every: Iterable[Record]) -> None:
+        self._db.run("INSERT INTO words (words) VALUES ('delete-all')")
+        for record in every:
+            self.add(record.project, record.id, record)
+        self.optimize()
 
-def holds(db: Database, record: Record) -> bool:
-    """Whether its first plain word finds it."""
-    word = next(
-        (word for word in record.text[:500].split() if word.isascii() and word.isalnum()), None
-    )
-    query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
-    return not word or db.execute(query, (f'"{word}"', row_of(record))).fetchone() is not None
+    def optimize(self) -> None:
+        """Merge the index's segments, which also drops the words of deleted rows."""
+        self._db.run("INSERT INTO words (words) VALUES ('optimize')")
 
+    def holds(self, record: Record) -> bool:
+        """Whether the record's first plain word finds it."""
+        query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
+        for word in record.text.split()[:_PROBED_WORDS]:
+            if word.isascii() and word.isalnum():
+                return self._db.exists(query, (f'"{word}"', row_of(record)))
+        return True
 
-def rebuild(db: Database, every: Iterable[Record]) -> None:
-    db.execute("INSERT INTO words (words) VALUES ('delete-all')")
-    for record in every:
-        add(db, record.project, record.id, record)
-    db.execute("INSERT INTO words (words) VALUES ('optimize')")
+    def postings(self, expression: str, scope: "Scope", limit: int) -> list[int]:
+        """The newest rows that match an FTS5 expression, up to `limit` for each range of rows."""
+        filters, values = scope.conditions()
+        join = _JOIN_RECORDS if filters else ""
+        query = f"""SELECT json_group_array(number) FROM (
+            SELECT words.rowid AS number FROM words {join}
+            WHERE words MATCH ? AND words.rowid BETWEEN ? AND ? {filters}
+            ORDER BY words.rowid DESC LIMIT ?)"""
+        found: list[int] = []
+        for low, high in scope.row_ranges():
+            found += json.loads(self._db.value(query, (expression, low, high, *values, limit)))
+        return found
+
+    def occurs_in_a_source(self, expression: str) -> bool:
+        """Whether a record matches that is neither a summary nor derived from others."""
+        query = f"""SELECT 1 FROM words {_JOIN_RECORDS} WHERE words MATCH ? AND r.kind != 'summary'
+                    AND json_extract(r.fields, '$.derived') IS NULL"""
+        return self._db.exists(query, (expression,))
 
 
 def _row(project: int, record: int, content: Draft | Record) -> tuple[int, str]:
-    text = f"{content.text}\n{content.topic}" if content.topic else content.text
+    text = content.text
+    if content.topic:
+        text += f"\n{content.topic}"
     return row_number(project, content.kind, record, len(content.text)), indexed_text(text)

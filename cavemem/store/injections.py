@@ -1,4 +1,4 @@
-"""What each session has been told. The text is not kept: it would outlive forgetting."""
+"""What each session has been told. The text is not kept, because it would outlive `forget`."""
 
 import json
 from collections.abc import Sequence
@@ -11,29 +11,41 @@ _TWIN_MS = 3000
 _IN_CONTEXT = "session = ?1 AND ts >= (SELECT context_since FROM sessions WHERE key = ?1)"
 
 
-def claim(
-    db: Database, session: int, ts: int, kind: str, text: str, tokens: int, shown: Sequence[int]
-) -> bool:
-    """Note an injection. False if a twin hook, of another scope, has just made the same one."""
-    digest = ids.digest(text)
-    twin = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND digest = ?2 AND abs(ts - ?3) < ?4"
-    if db.execute(twin, (session, digest, ts, _TWIN_MS)).fetchone():
-        return False
-    db.execute(
-        "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-        (session, ts, kind, tokens, digest, json.dumps(list(shown))),
-    )
-    return True
+class Injections:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def claim(
+        self, session: int, ts: int, kind: str, text: str, tokens: int, shown: Sequence[int]
+    ) -> bool:
+        """Note an injection. Returns False if the hook of another scope has just made the same."""
+        digest = ids.digest(text)
+        twin = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND digest = ?2 AND abs(ts - ?3) < ?4"
+        if self._db.exists(twin, (session, digest, ts, _TWIN_MS)):
+            return False
+        self._db.run(
+            "INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (session, ts, kind, tokens, digest, json.dumps(list(shown))),
+        )
+        if kind == BRIEFING:
+            self._db.run("UPDATE sessions SET missed_briefing = 0 WHERE key = ?", (session,))
+        return True
 
-def was_briefed(db: Database, session: int) -> bool:
-    """Since its last compaction."""
-    query = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
-    return db.execute(query, (session, BRIEFING)).fetchone() is not None
+    def was_briefed(self, session: int) -> bool:
+        """Whether the session has had a briefing since its last compaction."""
+        query = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
+        return self._db.exists(query, (session, BRIEFING))
 
+    def missed_briefing(self, session: int) -> bool:
+        """Whether its briefing was due while the store was being upgraded or repaired."""
+        query = "SELECT missed_briefing FROM sessions WHERE key = ?"
+        return bool(self._db.value(query, (session,)))
 
-def in_context(db: Database, session: int) -> tuple[set[int], int]:
-    """The records that it has been shown since its last compaction, and the time of that."""
-    shown = db.execute(f"SELECT records FROM injections WHERE {_IN_CONTEXT}", (session,))
-    since = db.execute("SELECT context_since FROM sessions WHERE key = ?", (session,)).fetchone()
-    return {id_ for (listed,) in shown for id_ in json.loads(listed)}, since[0]
+    def in_context(self, session: int) -> tuple[set[int], int]:
+        """The records that it has been shown since its last compaction, and the time of that."""
+        query = f"SELECT records FROM injections WHERE {_IN_CONTEXT}"
+        shown = set()
+        for listed in self._db.column(query, (session,)):
+            shown.update(json.loads(listed))
+        since = self._db.value("SELECT context_since FROM sessions WHERE key = ?", (session,))
+        return shown, since

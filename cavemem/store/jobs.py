@@ -1,7 +1,8 @@
 """Slow work that waits for the worker."""
 
-from typing import Literal, NamedTuple
-
+from cavemem.base.extras import why_no_vectors
+from cavemem.base.home import Home
+from cavemem.base.light_typing import Literal, NamedTuple
 from cavemem.store.database import Database
 
 JobKind = Literal["summarize", "distill", "extract", "prune", "sync"]
@@ -13,33 +14,40 @@ class Job(NamedTuple):
     attempts: int
 
 
-def add(db: Database, kind: JobKind, subject: int = 0) -> None:
-    db.execute("REPLACE INTO jobs (kind, subject) VALUES (?, ?)", (kind, subject))
+class Jobs:
+    def __init__(self, db: Database, home: Home) -> None:
+        self._db = db
+        self._home = home
 
+    def add(self, kind: JobKind, subject: int = 0) -> None:
+        self._db.run("REPLACE INTO jobs (kind, subject) VALUES (?, ?)", (kind, subject))
 
-def due(db: Database, now: int) -> Job | None:
-    query = "SELECT kind, subject, attempts FROM jobs WHERE not_before <= ? ORDER BY not_before"
-    row = db.execute(query + " LIMIT 1", (now,)).fetchone()
-    return Job(*row) if row else None
+    def due(self, now: int) -> Job | None:
+        query = """SELECT kind, subject, attempts FROM jobs WHERE not_before <= ?
+                   ORDER BY not_before LIMIT 1"""
+        for row in self._db.rows(query, (now,)):
+            return Job(*row)
+        return None
 
+    def has_work(self, now: int) -> bool:
+        """Whether a job is due, or a record waits for a vector that can be made."""
+        if self.due(now):
+            return True
+        unembedded = self._db.exists("SELECT 1 FROM unembedded WHERE NOT refused")
+        return unembedded and not why_no_vectors(self._home.settings)
 
-def postpone(db: Database, job: Job, until: int) -> None:
-    update = (
-        "UPDATE jobs SET attempts = attempts + 1, not_before = ? WHERE kind = ? AND subject = ?"
-    )
-    db.execute(update, (until, job.kind, job.subject))
+    def postpone(self, job: Job, until: int) -> None:
+        update = """UPDATE jobs SET attempts = attempts + 1, not_before = ?
+                    WHERE kind = ? AND subject = ?"""
+        self._db.run(update, (until, job.kind, job.subject))
 
+    def postpone_model_jobs(self, until: int) -> None:
+        self._db.run("UPDATE jobs SET not_before = ? WHERE kind NOT IN ('prune', 'sync')", (until,))
 
-def rest_model(db: Database, until: int) -> None:
-    db.execute("UPDATE jobs SET not_before = ? WHERE kind NOT IN ('prune', 'sync')", (until,))
+    def finish(self, job: Job) -> None:
+        """Remove a job that has been postponed. One that was added again meanwhile stays."""
+        delete = "DELETE FROM jobs WHERE kind = ? AND subject = ? AND attempts"
+        self._db.run(delete, (job.kind, job.subject))
 
-
-def finish(db: Database, job: Job) -> None:
-    """It must have been postponed. One that was added again meanwhile stays."""
-    db.execute(
-        "DELETE FROM jobs WHERE kind = ? AND subject = ? AND attempts", (job.kind, job.subject)
-    )
-
-
-def count(db: Database) -> int:
-    return int(db.execute("SELECT count(*) FROM jobs").fetchone()[0])
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM jobs"))

@@ -1,80 +1,102 @@
-"""Records written on purpose: which of them stand, and what supersedes what."""
+"""Records that were saved explicitly: which of them apply, and what supersedes what."""
+
+from collections.abc import Iterable
 
 from cavemem.store import records
 from cavemem.store.database import Database
-from cavemem.store.model import Cleared, Record
+from cavemem.store.fields import pack
+from cavemem.store.model import GLOBAL, Cleared, Draft, Record, chronologically
+from cavemem.store.records import Records
 
 _CURRENT = "r.superseded_by IS NULL AND r.status = 'confirmed'"
+_DUPLICATE_WINDOW = 500  # the newest records of a kind, among which a repeat is looked for
 
 
-def standing(db: Database, project: int, kinds: tuple[str, ...], limit: int) -> list[Record]:
-    """Of the project and global, the newest first."""
-    # The inner query stops early for each kind; one sort over all of them would read every row.
-    inner = f"""SELECT id FROM records r WHERE project = owner.value AND kind = wanted.value
-                AND {_CURRENT} ORDER BY ts DESC, id DESC LIMIT ?3"""
-    query = f"""SELECT found.id FROM json_each(?1) owner, json_each(?2) wanted, records found
-                WHERE found.id IN ({inner})"""
-    found = db.execute(query, (records.pack(list({0, project})), records.pack(kinds), limit))
-    ordered = sorted(records.by_ids(db, (row[0] for row in found)), key=lambda r: (r.ts, r.id))
-    return ordered[::-1][:limit]
+def with_resolution(draft: Draft, resolution: str) -> Draft:
+    """Give a question its answer, in place of any earlier one. The text shows it too."""
+    text = without_resolution(draft) + _resolution_line(resolution)
+    return draft._replace(text=text, details=draft.details._replace(resolution=resolution))
 
 
-def rivals(db: Database, project: int, record: Record | Cleared) -> list[Record]:
-    """What stands on the same topic. A question and an answer do not replace each other."""
-    clause = f"""WHERE r.project = ? AND r.topic = ? COLLATE NOCASE AND {_CURRENT}
-                 AND r.uuid != ? AND (r.kind = 'question') = ?"""
-    return records.select(
-        db, clause, (project, record.topic, record.uuid, record.kind == "question")
-    )
+def without_resolution(record: Record | Draft) -> str:
+    return record.text.removesuffix(_resolution_line(record.details.resolution))
 
 
-def settle(db: Database, record: Record) -> list[int]:
-    """Let the newest confirmed record on the topic supersede the rest. Returns those."""
-    if record.status != "confirmed" or record.superseded_by:
-        return []
-    *older, newest = sorted(
-        [record, *rivals(db, record.project, record)], key=lambda r: (r.ts, r.id)
-    )
-    for old in older:
-        records.supersede(db, old.id, newest.id)
-    return [old.id for old in older]
+def _resolution_line(resolution: str) -> str:
+    if not resolution:
+        return ""
+    return f"\nResolution: {resolution}"
 
 
-def resettle(db: Database, record: Record) -> None:
-    """Work its topic's supersession out anew, from times and UUIDs alone, so that stores which
-    got the same records in different orders agree."""
-    clause = """WHERE r.project = ? AND r.topic = ? COLLATE NOCASE AND r.status != 'pending'
-                AND (r.kind = 'question') = ? ORDER BY r.ts DESC, r.uuid DESC"""
-    values = (record.project, record.topic, record.kind == "question")
-    newer = None
-    for found in records.select(db, clause, values) if record.topic else ():
-        if found.superseded_by != newer:
-            records.supersede(db, found.id, newer)
-        newer = found.id
+class Knowledge:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._records = Records(db)
 
+    def current(self, project: int, kinds: Iterable[str], limit: int) -> list[Record]:
+        """The project's and the global records that are confirmed and not superseded, newest first."""
+        # The inner query stops early for each kind; one sort over all of them would read every row.
+        inner = f"""SELECT id FROM records r WHERE project = owner.value AND kind = wanted.value
+                    AND {_CURRENT} ORDER BY ts DESC, id DESC LIMIT ?3"""
+        query = f"""SELECT found.id FROM json_each(?1) owner, json_each(?2) wanted, records found
+                    WHERE found.id IN ({inner})"""
+        ids = self._db.column(query, (pack(list({GLOBAL, project})), pack(list(kinds)), limit))
+        return sorted(self._records.by_ids(ids), key=chronologically, reverse=True)[:limit]
 
-def with_resolution(text: str, resolution: str | None) -> str:
-    return f"{text}\nResolution: {resolution}" if resolution else text
+    def pending(self, project: int | None) -> list[Record]:
+        """What awaits review, in a project and globally, or everywhere."""
+        clause = "WHERE r.status = 'pending' AND (?1 IS NULL OR r.project IN (0, ?1)) ORDER BY r.id"
+        return records.select(self._db, clause, (project,))
 
+    def rivals(self, project: int, record: Record | Cleared) -> list[Record]:
+        """The current records on the same topic. A question and an answer are not rivals."""
+        clause = f"""WHERE r.project = ? AND r.topic = ? COLLATE NOCASE AND {_CURRENT}
+                     AND r.uuid != ? AND (r.kind = 'question') = ?"""
+        values = (project, record.topic, record.uuid, record.kind == "question")
+        return records.select(self._db, clause, values)
 
-def without_resolution(record: Record) -> str:
-    return record.text.removesuffix(with_resolution("", record.fields.get("resolution")))
+    def settle(self, id_: int) -> list[int]:
+        """Let the newest confirmed record on this one's topic supersede the rest. Returns those."""
+        record = self._records.find(id_)
+        if record is None or record.status != "confirmed" or record.superseded_by:
+            return []
+        *older, newest = sorted([record, *self.rivals(record.project, record)], key=chronologically)
+        for old in older:
+            self._records.supersede(old.id, newest.id)
+        return [old.id for old in older]
 
+    def resettle(self, record: Record) -> None:
+        """Work out anew what supersedes what on the record's topic.
 
-def twin(db: Database, project: int, draft: Cleared) -> Record | None:
-    """The same thing, said recently and still in force."""
-    clause = """WHERE r.id IN (SELECT id FROM records WHERE project = ? AND kind = ?
-                               ORDER BY ts DESC LIMIT 500)
-                AND r.text = ? AND r.topic IS ? AND r.status IN ('confirmed', ?)
-                AND r.superseded_by IS NULL"""
-    found = records.select(db, clause, (project, draft.kind, draft.text, draft.topic, draft.status))
-    return next((record for record in found if record.fields == draft.fields), None)
+        Only times and UUIDs count, so stores that got the same records in different orders agree.
+        """
+        if not record.topic:
+            return
+        clause = """WHERE r.project = ? AND r.topic = ? COLLATE NOCASE AND r.status != 'pending'
+                    AND (r.kind = 'question') = ? ORDER BY r.ts DESC, r.uuid DESC"""
+        values = (record.project, record.topic, record.kind == "question")
+        newer = None
+        for found in records.select(self._db, clause, values):
+            if found.superseded_by != newer:
+                self._records.supersede(found.id, newer)
+            newer = found.id
 
+    def duplicate_of(self, project: int, draft: Cleared) -> Record | None:
+        """A recent record that says the same and still applies."""
+        clause = """WHERE r.id IN (SELECT id FROM records WHERE project = ? AND kind = ?
+                                   ORDER BY ts DESC LIMIT ?)
+                    AND r.text = ? AND r.topic IS ? AND r.status IN ('confirmed', ?)
+                    AND r.superseded_by IS NULL"""
+        values = (project, draft.kind, _DUPLICATE_WINDOW, draft.text, draft.topic, draft.status)
+        for record in records.select(self._db, clause, values):
+            if record.details == draft.details:
+                return record
+        return None
 
-def current(db: Database, record: Record) -> Record:
-    """The record that stands in its place today."""
-    seen = {record.id}
-    while record.superseded_by and record.superseded_by not in seen:
-        seen.add(record.superseded_by)
-        record = records.find(db, record.superseded_by) or record
-    return record
+    def successor(self, record: Record) -> Record:
+        """The record that applies in its place today."""
+        seen = {record.id}
+        while record.superseded_by and record.superseded_by not in seen:
+            seen.add(record.superseded_by)
+            record = self._records.find(record.superseded_by) or record
+        return record

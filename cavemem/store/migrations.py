@@ -1,94 +1,190 @@
-"""The schema, as numbered steps. A released step is never edited: add another."""
+"""The schema, as one function for each format. A released function is never edited: add another."""
 
-# STEPS[n] takes a database from version n to n + 1, in one transaction.
-STEPS: list[str] = [
-    """
-    CREATE TABLE projects (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        uuid TEXT NOT NULL UNIQUE,
-        name TEXT NOT NULL,
-        records INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE TABLE aliases (
-        kind TEXT NOT NULL,
-        value TEXT NOT NULL,
-        project INTEGER NOT NULL,
-        born INTEGER NOT NULL DEFAULT 0,
-        PRIMARY KEY (kind, value)
-    ) WITHOUT ROWID;
-    CREATE TABLE sessions (
-        key INTEGER PRIMARY KEY AUTOINCREMENT,
-        id TEXT NOT NULL,
-        project INTEGER NOT NULL,
-        ide TEXT NOT NULL,
-        cwd TEXT NOT NULL,
-        worktree TEXT NOT NULL,
-        branch TEXT NOT NULL,
-        started_at INTEGER NOT NULL,
-        seen_at INTEGER NOT NULL,
-        ended_at INTEGER,
-        worked_at INTEGER,
-        context_since INTEGER NOT NULL DEFAULT 0,
-        UNIQUE (id, project)
-    );
-    CREATE INDEX sessions_by_work ON sessions (project, worked_at);
-    CREATE TABLE records (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        uuid TEXT NOT NULL UNIQUE,
-        project INTEGER NOT NULL,
-        session INTEGER,
-        kind TEXT NOT NULL,
-        origin TEXT NOT NULL,
-        status TEXT NOT NULL,
-        ts INTEGER NOT NULL,
-        topic TEXT,
-        superseded_by INTEGER,
-        event_key INTEGER UNIQUE,
-        fields TEXT NOT NULL,
-        text TEXT NOT NULL
-    );
-    CREATE INDEX records_by_session ON records (session, kind, ts);
-    CREATE INDEX records_by_project ON records (project, kind, ts);
-    CREATE INDEX records_by_topic ON records (project, topic COLLATE NOCASE) WHERE topic IS NOT NULL;
-    CREATE INDEX records_superseded ON records (superseded_by) WHERE superseded_by IS NOT NULL;
-    CREATE INDEX records_by_error ON records (project, json_extract(fields, '$.error'), ts)
-        WHERE json_extract(fields, '$.error') IS NOT NULL;
-    CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-    CREATE TABLE unembedded (id INTEGER PRIMARY KEY, refused INTEGER NOT NULL DEFAULT 0);
-    CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL);
-    CREATE TABLE vector_blocks (
-        version INTEGER PRIMARY KEY AUTOINCREMENT,
-        block INTEGER NOT NULL UNIQUE,
-        owners BLOB NOT NULL,
-        signs BLOB NOT NULL
-    );
-    CREATE TABLE shared (
-        uuid TEXT PRIMARY KEY,
-        remote TEXT NOT NULL,
-        mine INTEGER NOT NULL,
-        changes INTEGER NOT NULL
-    ) WITHOUT ROWID;
-    CREATE INDEX shared_waiting ON shared (uuid) WHERE changes > 0;
-    CREATE TABLE forgotten (key INTEGER PRIMARY KEY);
-    CREATE TABLE jobs (
-        kind TEXT NOT NULL,
-        subject INTEGER NOT NULL,
-        attempts INTEGER NOT NULL DEFAULT 0,
-        not_before INTEGER NOT NULL DEFAULT 0,
-        PRIMARY KEY (kind, subject)
-    ) WITHOUT ROWID;
-    CREATE VIRTUAL TABLE words USING fts5 (
-        text, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
-    );
-    CREATE TABLE injections (
-        id INTEGER PRIMARY KEY,
-        session INTEGER NOT NULL,
-        ts INTEGER NOT NULL,
-        kind TEXT NOT NULL,
-        tokens INTEGER NOT NULL,
-        digest INTEGER NOT NULL,
-        records TEXT NOT NULL
-    );
-    CREATE INDEX injections_by_session ON injections (session, ts)
-    """,
-]
+from collections.abc import Callable, Collection
+
+from cavemem.base import clock
+from cavemem.store import fields, format1
+from cavemem.store.database import FORMAT, Database
+
+_BATCH = 1000
+_FORMAT_1_COLUMNS = 13
+_TIMES = {
+    "records": ("ts",),
+    "sessions": ("started_at", "seen_at", "ended_at", "worked_at", "context_since"),
+    "injections": ("ts",),
+}
+
+
+def migrate(db: Database, target: int = FORMAT) -> None:
+    """Run the missing steps in one transaction, so that a kill leaves the store as it was."""
+    with db.transaction():
+        for step in STEPS[db.format() : target]:  # another process may have been first
+            step(db)
+        db.run(f"PRAGMA user_version = {target}")
+
+
+def format_with(record_columns: Collection[str]) -> int:
+    """Tell a store's format by its columns, for a file whose header cannot be trusted."""
+    if len(record_columns) == _FORMAT_1_COLUMNS:
+        return 1
+    return FORMAT
+
+
+def _format_1(db: Database) -> None:
+    db.run(
+        """CREATE TABLE projects (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            uuid TEXT NOT NULL UNIQUE,
+            name TEXT NOT NULL,
+            records INTEGER NOT NULL DEFAULT 0
+        )"""
+    )
+    db.run(
+        """CREATE TABLE aliases (
+            kind TEXT NOT NULL,
+            value TEXT NOT NULL,
+            project INTEGER NOT NULL,
+            born INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (kind, value)
+        ) WITHOUT ROWID"""
+    )
+    db.run(
+        """CREATE TABLE sessions (
+            key INTEGER PRIMARY KEY AUTOINCREMENT,
+            id TEXT NOT NULL,
+            project INTEGER NOT NULL,
+            ide TEXT NOT NULL,
+            cwd TEXT NOT NULL,
+            worktree TEXT NOT NULL,
+            branch TEXT NOT NULL,
+            started_at INTEGER NOT NULL,
+            seen_at INTEGER NOT NULL,
+            ended_at INTEGER,
+            worked_at INTEGER,
+            context_since INTEGER NOT NULL DEFAULT 0,
+            UNIQUE (id, project)
+        )"""
+    )
+    db.run("""CREATE INDEX sessions_by_work ON sessions (project, worked_at)""")
+    db.run(
+        """CREATE TABLE records (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            uuid TEXT NOT NULL UNIQUE,
+            project INTEGER NOT NULL,
+            session INTEGER,
+            kind TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            status TEXT NOT NULL,
+            ts INTEGER NOT NULL,
+            topic TEXT,
+            superseded_by INTEGER,
+            event_key INTEGER UNIQUE,
+            fields TEXT NOT NULL,
+            text TEXT NOT NULL
+        )"""
+    )
+    db.run("""CREATE INDEX records_by_session ON records (session, kind, ts)""")
+    db.run("""CREATE INDEX records_by_project ON records (project, kind, ts)""")
+    db.run(
+        """CREATE INDEX records_by_topic ON records (project, topic COLLATE NOCASE) WHERE topic IS NOT NULL"""
+    )
+    db.run(
+        """CREATE INDEX records_superseded ON records (superseded_by) WHERE superseded_by IS NOT NULL"""
+    )
+    db.run(
+        """CREATE INDEX records_by_error ON records (project, json_extract(fields, '$.error'), ts)
+            WHERE json_extract(fields, '$.error') IS NOT NULL"""
+    )
+    db.run("""CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID""")
+    db.run(
+        """CREATE TABLE unembedded (id INTEGER PRIMARY KEY, refused INTEGER NOT NULL DEFAULT 0)"""
+    )
+    db.run("""CREATE TABLE vectors (id INTEGER PRIMARY KEY, vector BLOB NOT NULL)""")
+    db.run(
+        """CREATE TABLE vector_blocks (
+            version INTEGER PRIMARY KEY AUTOINCREMENT,
+            block INTEGER NOT NULL UNIQUE,
+            owners BLOB NOT NULL,
+            signs BLOB NOT NULL
+        )"""
+    )
+    db.run(
+        """CREATE TABLE shared (
+            uuid TEXT PRIMARY KEY,
+            remote TEXT NOT NULL,
+            mine INTEGER NOT NULL,
+            changes INTEGER NOT NULL
+        ) WITHOUT ROWID"""
+    )
+    db.run("""CREATE INDEX shared_waiting ON shared (uuid) WHERE changes > 0""")
+    db.run("""CREATE TABLE forgotten (key INTEGER PRIMARY KEY)""")
+    db.run(
+        """CREATE TABLE jobs (
+            kind TEXT NOT NULL,
+            subject INTEGER NOT NULL,
+            attempts INTEGER NOT NULL DEFAULT 0,
+            not_before INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (kind, subject)
+        ) WITHOUT ROWID"""
+    )
+    db.run(
+        """CREATE VIRTUAL TABLE words USING fts5 (
+            text, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
+        )"""
+    )
+    db.run(
+        """CREATE TABLE injections (
+            id INTEGER PRIMARY KEY,
+            session INTEGER NOT NULL,
+            ts INTEGER NOT NULL,
+            kind TEXT NOT NULL,
+            tokens INTEGER NOT NULL,
+            digest INTEGER NOT NULL,
+            records TEXT NOT NULL
+        )"""
+    )
+    db.run("""CREATE INDEX injections_by_session ON injections (session, ts)""")
+
+
+def _format_2(db: Database) -> None:
+    """Typed steps, the time of a review, and briefings that a session has missed."""
+    db.run("ALTER TABLE records ADD COLUMN revised_at INTEGER")
+    db.run("ALTER TABLE sessions ADD COLUMN missed_briefing INTEGER NOT NULL DEFAULT 0")
+    # A process of format 1 that opened the store before this step does not check its format again.
+    db.run(
+        """CREATE TRIGGER refuse_format_1 BEFORE INSERT ON records WHEN NEW.revised_at IS NULL
+        BEGIN
+            SELECT RAISE(ABORT, 'a newer cavemem has upgraded this store, so restart this program');
+        END"""
+    )
+    _convert_records(db)
+    _clamp_times(db)
+
+
+def _convert_records(db: Database) -> None:
+    query = """SELECT id, kind, CAST(text AS BLOB), CAST(fields AS BLOB) FROM records
+               WHERE id > ? AND (kind = 'summary' OR (kind = 'tool_call' AND fields != '{}'))
+               ORDER BY id LIMIT ?"""
+    last = 0
+    while batch := db.rows(query, (last, _BATCH)):
+        for id_, kind, text, stored in batch:
+            old = fields.parse(stored.decode(errors="replace"))
+            new = format1.converted(kind, text.decode(errors="replace"), old)
+            if new != old:
+                db.run("UPDATE records SET fields = ? WHERE id = ?", (fields.pack(new), id_))
+        last = batch[-1][0]
+
+
+def _clamp_times(db: Database) -> None:
+    """Format 1 stored an adapter's time as it was given, even in microseconds."""
+    for table, columns in _TIMES.items():
+        for column in columns:
+            query = f"SELECT rowid, {column} FROM {table} WHERE {column} NOT BETWEEN 0 AND ?"
+            update = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
+            for row, ts in db.rows(query, (clock.LAST,)):
+                if isinstance(ts, int | float):  # anything else is damage, which doctor finds
+                    db.run(update, (clock.clamp(int(ts)), row))
+
+
+# STEPS[n] takes a store from format n to n + 1.
+STEPS: list[Callable[[Database], None]] = [_format_1, _format_2]

@@ -1,31 +1,75 @@
 """What the store holds."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, NewType
+from collections.abc import Mapping, Sequence
 
-from cavemem.base import ids
+from cavemem.base import clock
+from cavemem.base.light_typing import Any, NamedTuple
 from cavemem.base.project import Place
-from cavemem.privacy.gate import Gate
+from cavemem.store.steps import Call, Command, Plan, Read, Search, Step
 
 CAPTURED = ("prompt", "tool_call", "answer", "summary")
 WRITTEN = (
-    "note", "decision", "preference", "discovery", "entity", "question", "constraint", "fact",
-    "procedure", "pattern", "bugfix", "feature", "refactor", "change",
-)  # fmt: skip
+    "note",
+    "decision",
+    "preference",
+    "discovery",
+    "entity",
+    "question",
+    "constraint",
+    "fact",
+    "procedure",
+    "pattern",
+    "bugfix",
+    "feature",
+    "refactor",
+    "change",
+)
 KINDS = CAPTURED + WRITTEN
 ORIGINS = ("user", "agent", "tool", "import", "team")
 STATUSES = ("pending", "confirmed", "deprecated", "resolved")
-GLOBAL = 0  # in place of a project's id: the record holds everywhere
+GLOBAL = 0  # in place of a project's id: the record applies everywhere
 
 _KIND_ALIASES = {"user_prompt": "prompt", "tool_use": "tool_call", "tool": "tool_call"}
 
 
 def kind_named(name: str) -> str | None:
-    """Takes plurals and the npm package's names too."""
+    """Find a kind by its name, its plural, or the npm package's name for it."""
     name = name.strip().lower().replace("-", "_").replace(" ", "_")
-    forms = (_KIND_ALIASES.get(name), name, name[:-1], name[:-2], name[:-3] + "y")
-    plural = name.endswith("s")
-    return next((form for form in forms[: 5 if plural else 2] if form in KINDS), None)
+    forms = [_KIND_ALIASES.get(name, name)]
+    if name.endswith("s"):
+        forms += [name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y"]
+    for form in forms:
+        if form in KINDS:
+            return form
+    return None
+
+
+class Details(NamedTuple):
+    """What is known about a record besides its text."""
+
+    call: Call | None = None
+    agent: str = ""  # the type of the subagent that acted
+    files: tuple[str, ...] = ()  # that a note or a summary is about
+    hashes: Mapping[str, str] = {}  # of the files that the record names, when it was made
+    parts: Mapping[str, str] = {}  # of a summary, such as `next_steps`
+    by: str = ""  # what wrote a summary: `rules`, `model` or `author`; empty for an IDE's own
+    derived: bool = False  # cavemem or its model worked it out from other records
+    raw: bool = False  # an observation that was pasted in, and so may be a prompt or output
+    resolution: str = ""  # the answer to a question
+    author: str = ""  # the colleague who shared it
+    reviewed_by: str = ""  # the colleague who set its status
+    history: Sequence[Any] = ()  # its earlier reviews, as the team's server lists them
+    attributes: Mapping[str, Any] = {}  # named by whoever wrote it, such as `rationale` or `tags`
+
+    @property
+    def error(self) -> str:
+        """The signature of the error that a command printed, if any."""
+        if self.call and isinstance(self.call.step, Command):
+            return self.call.step.error
+        return ""
+
+
+NO_DETAILS = Details()
 
 
 class Draft(NamedTuple):
@@ -35,25 +79,18 @@ class Draft(NamedTuple):
     origin: str
     ts: int
     text: str
-    fields: Mapping[str, Any] = {}
+    details: Details = NO_DETAILS
     event_key: int | None = None  # the same for each delivery of one event
     uuid: str = ""
     status: str = "confirmed"
     topic: str | None = None
+    revised_at: int = 0  # when it was last reviewed or rewritten
 
 
-Cleared = NewType("Cleared", Draft)  # the only thing that the store and the spool take
+class Cleared(Draft):
+    """A draft that has been redacted. The store and the spool accept nothing else."""
 
-
-def clear(draft: Draft, gate: Gate) -> Cleared:
-    return Cleared(
-        draft._replace(
-            text=gate.text(draft.text),
-            fields=gate.data(dict(draft.fields)),
-            topic=draft.topic and gate.text(draft.topic),
-            uuid=draft.uuid or ids.uuid7(draft.ts),
-        )
-    )
+    __slots__ = ()
 
 
 class Visit(NamedTuple):
@@ -64,7 +101,16 @@ class Visit(NamedTuple):
     cwd: str
     place: Place
     ts: int
-    phase: str = ""  # "start", "compact", "end", or nothing special
+    phase: str = ""  # "start", "compact", "end", or empty
+    missed_briefing: bool = False  # one was due, but the store could not be opened
+
+
+class Filed(NamedTuple):
+    """Where an event was stored."""
+
+    project: int
+    session: int
+    record: int | None  # None if the event has no record, or was stored before
 
 
 class Record(NamedTuple):
@@ -81,23 +127,70 @@ class Record(NamedTuple):
     topic: str | None
     superseded_by: int | None
     event_key: int | None
-    fields: dict[str, Any]
+    revised_at: int
+    details: Details
     text: str
 
     @property
     def source(self) -> str:
         """Whom it came from, for a reader."""
-        return (
-            f"colleague {self.fields['author']}"
-            if "author" in self.fields
-            else self.ide or self.origin
-        )
+        if self.details.author:
+            return f"colleague {self.details.author}"
+        return self.ide or self.origin
+
+    @property
+    def step(self) -> Step | None:
+        if self.details.call is None:
+            return None
+        return self.details.call.step
+
+    @property
+    def only_looks(self) -> bool:
+        """Whether it is a tool call that neither runs nor changes anything."""
+        return isinstance(self.step, Read | Search | Plan)
+
+    @property
+    def outcome(self) -> str:
+        """A tool call's outcome; empty for any other record."""
+        if self.details.call is None:
+            return ""
+        return self.details.call.outcome
+
+    @property
+    def output(self) -> str:
+        """What a tool call printed."""
+        call = self.details.call
+        if call is None or call.output_at is None:
+            return ""
+        return self.text[call.output_at :]
+
+    @property
+    def parts(self) -> Mapping[str, str]:
+        """A summary's parts. An IDE's own summary has none, and is all `summary`."""
+        return self.details.parts or {"summary": self.text}
 
     def draft(self) -> Draft:
         return Draft(
-            self.kind, self.origin, self.ts, self.text, self.fields, self.event_key, self.uuid,
-            self.status, self.topic,
-        )  # fmt: skip
+            kind=self.kind,
+            origin=self.origin,
+            ts=self.ts,
+            text=self.text,
+            details=self.details,
+            event_key=self.event_key,
+            uuid=self.uuid,
+            status=self.status,
+            topic=self.topic,
+            revised_at=self.revised_at,
+        )
+
+    def revision(self) -> Draft:
+        """A draft from which to make a new version, which outranks this one in any store."""
+        return self.draft()._replace(revised_at=max(clock.now(), self.revised_at + 1))
+
+
+def chronologically(record: Record) -> tuple[int, int]:
+    """The key that sorts records from oldest to newest."""
+    return record.ts, record.id
 
 
 class Session(NamedTuple):

@@ -1,8 +1,7 @@
 """Projects, and the paths and remotes by which they are known."""
 
-from typing import NamedTuple
-
 from cavemem.base import clock, ids
+from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
 from cavemem.store.database import Database
 
@@ -16,72 +15,81 @@ class Project(NamedTuple):
     remotes: list[str]
 
 
-def find(db: Database, place: Place) -> int | None:
-    by_path = _alias(db, "path", place.root)
-    if by_path and not _replaced(db, place, *by_path):
-        return by_path[0]
-    if by_remote := _alias(db, "remote", place.remote):
-        return by_remote[0]
-    # One known only by name, as from an import, goes to the first folder of that name.
-    homeless = "SELECT id FROM projects WHERE name = ? AND id NOT IN (SELECT project FROM aliases)"
-    return next((row[0] for row in db.execute(homeless, (place.name,)).fetchall()), None)
+class Projects:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def find(self, place: Place) -> int | None:
+        """The project of a checkout: by its path, else by its remote, else by its name."""
+        by_path = self._alias("path", place.root)
+        if by_path and not self._is_replaced(place, *by_path):
+            return by_path[0]
+        by_remote = self._alias("remote", place.remote)
+        if by_remote:
+            return by_remote[0]
+        # A project that an import knew only by name goes to the first folder of that name.
+        query = "SELECT id FROM projects WHERE name = ? AND id NOT IN (SELECT project FROM aliases)"
+        by_name: int | None = self._db.value(query, (place.name,))
+        return by_name
 
-def ensure(db: Database, place: Place) -> int:
-    project = find(db, place) or create(db, place.name)
-    if _alias(db, "path", place.root) != (project, place.born):
-        db.execute(
-            "REPLACE INTO aliases VALUES ('path', ?, ?, ?)", (place.root, project, place.born)
-        )
-    if place.remote:
-        add_alias(db, project, "remote", place.remote)
-    return project
+    def ensure(self, place: Place) -> int:
+        """Find or create the project of a checkout, and note its path and remote."""
+        project = self.find(place) or self.create(place.name)
+        if self._alias("path", place.root) != (project, place.born):
+            replace = "REPLACE INTO aliases VALUES ('path', ?, ?, ?)"
+            self._db.run(replace, (place.root, project, place.born))
+        if place.remote:
+            self.add_alias(project, "remote", place.remote)
+        return project
 
+    def create(self, name: str, uuid: str = "") -> int:
+        insert = "INSERT INTO projects (uuid, name) VALUES (?, ?)"
+        return self._db.run(insert, (uuid or ids.uuid7(clock.now()), name)).lastrowid or 0
 
-def create(db: Database, name: str, uuid: str = "") -> int:
-    insert = "INSERT INTO projects (uuid, name) VALUES (?, ?)"
-    return db.execute(insert, (uuid or ids.uuid7(clock.now()), name)).lastrowid or 0
+    def add_alias(self, project: int, kind: str, value: str) -> None:
+        """An alias that another project has already stays with that project."""
+        self._db.run("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, 0)", (kind, value, project))
 
+    def delete(self, project: int) -> None:
+        """Delete a project whose records and sessions are gone."""
+        self._db.run("DELETE FROM aliases WHERE project = ?", (project,))
+        self._db.run("DELETE FROM projects WHERE id = ?", (project,))
 
-def add_alias(db: Database, project: int, kind: str, value: str) -> None:
-    """An alias that another project has already stays with it."""
-    db.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?, ?, 0)", (kind, value, project))
+    def named(self, name: str) -> list[Project]:
+        """Find projects by name, UUID or remote. Case is ignored if nothing matches exactly."""
+        known = self.every()
+        exact = [found for found in known if name in (found.name, found.uuid, *found.remotes)]
+        return exact or [found for found in known if name.casefold() == found.name.casefold()]
 
+    def every(self) -> list[Project]:
+        found = {}
+        for id_, uuid, name, records in self._db.rows(
+            "SELECT id, uuid, name, records FROM projects ORDER BY name, id"
+        ):
+            found[id_] = Project(id_, uuid, name, records, paths=[], remotes=[])
+        for kind, value, owner in self._db.rows("SELECT kind, value, project FROM aliases"):
+            if owner not in found:
+                continue
+            if kind == "path":
+                found[owner].paths.append(value)
+            else:
+                found[owner].remotes.append(value)
+        return list(found.values())
 
-def delete(db: Database, project: int) -> None:
-    """Its records and sessions must have gone."""
-    db.execute("DELETE FROM aliases WHERE project = ?", (project,))
-    db.execute("DELETE FROM projects WHERE id = ?", (project,))
+    def remotes(self, project: int) -> list[str]:
+        query = "SELECT value FROM aliases WHERE kind = 'remote' AND project = ?"
+        return self._db.column(query, (project,))
 
+    def _alias(self, kind: str, value: str) -> tuple[int, int] | None:
+        """The project that has this alias, and the birth stamp of its repository."""
+        query = "SELECT project, born FROM aliases WHERE kind = ? AND value = ?"
+        for project, born in self._db.rows(query, (kind, value)):
+            return project, born
+        return None
 
-def named(db: Database, name: str) -> list[Project]:
-    """By name, UUID or remote; exactly if any matches so, else whatever the case."""
-    known = every(db)
-    exact = [p for p in known if name in (p.name, p.uuid, *p.remotes)]
-    return exact or [p for p in known if name.casefold() == p.name.casefold()]
-
-
-def every(db: Database) -> list[Project]:
-    found = {
-        row[0]: Project(row[0], row[1], row[2], row[3], [], [])
-        for row in db.execute("SELECT id, uuid, name, records FROM projects ORDER BY name, id")
-    }
-    for kind, value, owner in db.execute("SELECT kind, value, project FROM aliases").fetchall():
-        if project := found.get(owner):
-            (project.paths if kind == "path" else project.remotes).append(value)
-    return list(found.values())
-
-
-def _alias(db: Database, kind: str, value: str) -> tuple[int, int] | None:
-    query = "SELECT project, born FROM aliases WHERE kind = ? AND value = ?"
-    row: tuple[int, int] | None = db.execute(query, (kind, value)).fetchone()
-    return row
-
-
-def _replaced(db: Database, place: Place, project: int, born: int) -> bool:
-    """Whether a clone of something else now stands where the project stood."""
-    if not (place.remote and born and born != place.born):
-        return False
-    query = "SELECT value FROM aliases WHERE kind = 'remote' AND project = ?"
-    remotes = [value for (value,) in db.execute(query, (project,))]
-    return bool(remotes) and place.remote not in remotes
+    def _is_replaced(self, place: Place, project: int, born: int) -> bool:
+        """Whether a clone of another repository is now where the project was."""
+        if not place.remote or born == place.born:
+            return False
+        remotes = self.remotes(project)
+        return bool(remotes) and place.remote not in remotes

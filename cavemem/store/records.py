@@ -1,144 +1,223 @@
-"""Adding and reading records."""
+"""Adding, changing and reading records."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from cavemem.base.ids import digest
-from cavemem.store import index, sharing, vectors
-from cavemem.store.database import Database
-from cavemem.store.model import CAPTURED, Cleared, Record
+from cavemem.store import fields
+from cavemem.store.database import Database, Row, Values
+from cavemem.store.fields import pack
+from cavemem.store.index import Index
+from cavemem.store.model import CAPTURED, NO_DETAILS, Cleared, Record, chronologically
 
+_REDELIVERY_MS = 10_000
+_MAX_ID_DIGITS = 18
+_ANSWERS_PER_TURN = 5  # subagents answer too
+
+# The two long columns are read as bytes, so that a damaged one does not make the record unreadable.
 _SELECT = """
 SELECT r.id, r.uuid, r.project, r.session, s.id, s.ide, r.kind, r.origin, r.status, r.ts, r.topic,
-       r.superseded_by, r.event_key, r.fields, r.text
+       r.superseded_by, r.event_key, ifnull(r.revised_at, 0),
+       CAST(r.fields AS BLOB), CAST(r.text AS BLOB)
 FROM records r LEFT JOIN sessions s ON s.key = r.session
 """
 _INSERT = """
 INSERT INTO records
-    (uuid, project, session, kind, origin, status, ts, topic, event_key, fields, text, id)
-SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12
-WHERE NOT EXISTS (SELECT 1 FROM records WHERE uuid = ?1 OR event_key = ?9)
-  AND NOT EXISTS (SELECT 1 FROM forgotten WHERE key = ?9 OR key = ?13)
+    (id, uuid, project, session, kind, origin, status, ts, topic, event_key, revised_at, fields, text)
+SELECT :id, :uuid, :project, :session, :kind, :origin, :status, :ts, :topic, :event_key, :revised_at,
+       :fields, :text
+WHERE NOT EXISTS (SELECT 1 FROM records WHERE uuid = :uuid OR event_key = :event_key)
+  AND NOT EXISTS (SELECT 1 FROM forgotten WHERE key = :event_key OR key = :uuid_key)
 """
+_REWRITE = """
+UPDATE records SET kind = :kind, status = :status, topic = :topic, fields = :fields, text = :text,
+                   revised_at = :revised_at
+WHERE id = :id
+"""
+_NOTE_WORK = """
+UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(seen_at, ?1)
+WHERE key = ?2
+"""
+_DERIVED = "json_extract(r.fields, '$.derived')"
 
 
-def add(
-    db: Database, project: int, session: int | None, draft: Cleared, id_: int | None = None
-) -> int | None:
-    """Store the record inside a transaction. Returns its id, or None if it is known or forgotten."""
-    cursor = db.execute(
-        _INSERT,
-        (draft.uuid, project, session, draft.kind, draft.origin, draft.status, draft.ts,
-         draft.topic, draft.event_key, pack(draft.fields), draft.text, id_, digest(draft.uuid)),
-    )  # fmt: skip
-    if not cursor.rowcount or cursor.lastrowid is None:
+def select(db: Database, clause: str, values: Values = ()) -> list[Record]:
+    """For this package only: `clause` is SQL about the record `r` and its session `s`."""
+    return [_record(row) for row in db.rows(_SELECT + clause, values)]
+
+
+def stream(db: Database, clause: str, values: Values = ()) -> Iterator[Record]:
+    """Like `select`, for a result that may be too large to hold."""
+    return map(_record, db.stream(_SELECT + clause, values))
+
+
+def _record(row: Row) -> Record:
+    *columns, stored, text = row
+    details = NO_DETAILS
+    if stored != b"{}":
+        details = fields.decode(fields.parse(stored.decode(errors="replace")))
+    return Record._make((*columns, details, text.decode(errors="replace")))
+
+
+class Records:
+    """The methods that write must be called inside a transaction."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._index = Index(db)
+
+    def add(
+        self, project: int, session: int | None, draft: Cleared, id_: int | None = None
+    ) -> int | None:
+        """Store the record. Returns its id, or None if it is stored already or was forgotten."""
+        values = _columns(draft)
+        values.update(id=id_, project=project, session=session, uuid_key=digest(draft.uuid))
+        cursor = self._db.run(_INSERT, values)
+        if not cursor.rowcount or cursor.lastrowid is None:
+            return None
+        self._index.add(project, cursor.lastrowid, draft)
+        self.queue_for_embedding(cursor.lastrowid)
+        self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
+        if draft.kind in CAPTURED:
+            self._db.run(_NOTE_WORK, (draft.ts, session))
+        return cursor.lastrowid
+
+    def rewrite(self, old: Record, new: Cleared, spread: bool = True) -> None:
+        """Give a record new content. If it is shared, `spread` has the change sent to the team."""
+        from cavemem.store.sharing import Sharing
+
+        if spread:
+            Sharing(self._db).note_change(old)
+        self._index.remove(old)
+        self._db.run(_REWRITE, _columns(new) | {"id": old.id})
+        self._index.add(old.project, old.id, new)
+        if new.text != old.text:
+            self.queue_for_embedding(old.id)
+
+    def delete(self, record: Record) -> None:
+        """Delete a record, leaving no tombstone. What it superseded passes to its own successor."""
+        from cavemem.store.vectors import Vectors
+
+        if not self._db.run("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
+            return
+        self._index.remove(record)
+        Vectors(self._db).drop(record.id)
+        self._db.run("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
+        pass_on = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
+                     WHERE superseded_by = ?"""
+        self._db.run(pass_on, (record.superseded_by, record.id))
+
+    def supersede(self, old: int, new: int | None) -> None:
+        self._db.run("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
+
+    def queue_for_embedding(self, record: int) -> None:
+        self._db.run("REPLACE INTO unembedded (id) VALUES (?)", (record,))
+
+    def reindex(self) -> None:
+        """Build the keyword index anew."""
+        self._index.rebuild(stream(self._db, "ORDER BY r.project, r.id"))
+
+    def is_redelivery(self, session: int, draft: Cleared) -> bool:
+        """Whether an event that has no id repeats the session's last record at once."""
+        if draft.event_key is not None:
+            return False
+        lasts = [record for kind in CAPTURED for record in self.latest(session, kind, 1)]
+        if not lasts:
+            return False
+        last = max(lasts, key=chronologically)
+        same = (last.kind, last.text) == (draft.kind, draft.text)
+        return same and abs(draft.ts - last.ts) < _REDELIVERY_MS
+
+    def count(self, project: int | None = None) -> int:
+        """The records of a project, or of all. Global records count in both cases."""
+        query = """SELECT (SELECT total(records) FROM projects WHERE ?1 IS NULL OR id = ?1)
+                        + (SELECT count(*) FROM records WHERE project = 0)"""
+        return int(self._db.value(query, (project,)))
+
+    def last_id(self) -> int:
+        """The highest id that was ever given out."""
+        query = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'records'"
+        return int(self._db.value(query))
+
+    def by_ids(self, ids: Iterable[int]) -> list[Record]:
+        clause = "WHERE r.id IN (SELECT value FROM json_each(?))"
+        return select(self._db, clause, (pack(list(ids)),))
+
+    def find(self, reference: int | str) -> Record | None:
+        """Find a record by `12`, `#12`, `mem_12` or its UUID."""
+        name = str(reference).strip().lower()
+        number = name.removeprefix("mem_").removeprefix("#")
+        if number.isascii() and number.isdigit() and len(number) <= _MAX_ID_DIGITS:
+            return self._first("WHERE r.id = ?", int(number))
+        return self.by_uuid(name)
+
+    def by_uuid(self, uuid: str) -> Record | None:
+        return self._first("WHERE r.uuid = ?", uuid)
+
+    def by_event(self, key: int) -> Record | None:
+        return self._first("WHERE r.event_key = ?", key)
+
+    def stream(self, project: int | None = None) -> Iterator[Record]:
+        """Every record of a project, or of the store, in the order of their ids."""
+        return stream(self._db, "WHERE ?1 IS NULL OR r.project = ?1 ORDER BY r.id", (project,))
+
+    def of_session(self, session: int) -> Iterator[Record]:
+        return stream(self._db, "WHERE r.session = ?", (session,))
+
+    def ids_in_session(self, name: str) -> list[int]:
+        """The session's records, oldest first, in every project that it worked in."""
+        query = """SELECT id FROM records WHERE session IN (SELECT key FROM sessions WHERE id = ?)
+                   ORDER BY ts, id"""
+        return self._db.column(query, (name,))
+
+    def latest(self, session: int, kind: str, limit: int) -> list[Record]:
+        """The session's last records of a kind, oldest first."""
+        clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts DESC, r.id DESC LIMIT ?"
+        return select(self._db, clause, (session, kind, limit))[::-1]
+
+    def earliest(self, session: int, kind: str) -> Record | None:
+        clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT 1"
+        return self._first(clause, session, kind)
+
+    def following(self, record: Record, kind: str, limit: int) -> list[Record]:
+        """The next records of a kind in the same session."""
+        clause = """WHERE r.session = ? AND r.kind = ? AND (r.ts, r.id) > (?, ?)
+                    ORDER BY r.ts, r.id LIMIT ?"""
+        return select(self._db, clause, (record.session_key, kind, record.ts, record.id, limit))
+
+    def answer_to(self, prompt: Record) -> Record | None:
+        """The main agent's answer, if it came before the next prompt."""
+        next_prompts = self.following(prompt, "prompt", 1)
+        for answer in self.following(prompt, "answer", _ANSWERS_PER_TURN):
+            if next_prompts and answer.ts > next_prompts[0].ts:
+                return None
+            if not answer.details.agent:
+                return answer
         return None
-    index.add(db, project, cursor.lastrowid, draft)
-    vectors.enqueue(db, cursor.lastrowid)
-    db.execute("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
-    if draft.kind in CAPTURED:
-        worked = """UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1),
-                    seen_at = max(seen_at, ?1) WHERE key = ?2"""
-        db.execute(worked, (draft.ts, session))
-    return cursor.lastrowid
+
+    def with_error(
+        self, project: int, signature: str, session: int, since: int, limit: int
+    ) -> list[Record]:
+        """The latest commands that printed this error, apart from the session's own since a time."""
+        clause = """WHERE r.project = ? AND json_extract(r.fields, '$.error') = ?
+                    AND NOT (r.session = ? AND r.ts >= ?) ORDER BY r.ts DESC, r.id DESC LIMIT ?"""
+        return select(self._db, clause, (project, signature, session, since, limit))
+
+    def sources(self, session: int, limit: int) -> list[Record]:
+        """The session's last records that were not derived from others, oldest first."""
+        clause = f"WHERE r.session = ? AND {_DERIVED} IS NULL ORDER BY r.ts DESC, r.id DESC LIMIT ?"
+        return select(self._db, clause, (session, limit))[::-1]
+
+    def derived_from(self, session: int) -> list[Record]:
+        return select(self._db, f"WHERE r.session = ? AND {_DERIVED}", (session,))
+
+    def retellings(self) -> list[Record]:
+        """Every record that retells others: summaries, and what a model distilled."""
+        clause = f"WHERE r.kind = 'summary' OR (json_valid(r.fields) AND {_DERIVED})"
+        return select(self._db, clause)
+
+    def _first(self, clause: str, *values: object) -> Record | None:
+        return next(iter(select(self._db, clause, values)), None)
 
 
-def last_id(db: Database) -> int:
-    """The highest ever given out."""
-    query = "SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'records'"
-    return int(db.execute(query).fetchone()[0])
-
-
-def supersede(db: Database, old: int, new: int | None) -> None:
-    db.execute("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
-
-
-def rewrite(db: Database, old: Record, new: Cleared, spread: bool = True) -> None:
-    """New content under the same ids. If the record is shared, `spread` has the change sent."""
-    if spread:
-        sharing.note_change(db, old.uuid, old.id)
-    index.remove(db, old)
-    update = "UPDATE records SET kind = ?, status = ?, topic = ?, fields = ?, text = ? WHERE id = ?"
-    db.execute(update, (new.kind, new.status, new.topic, pack(new.fields), new.text, old.id))
-    index.add(db, old.project, old.id, new)
-    if new.text != old.text:
-        vectors.enqueue(db, old.id)
-
-
-def delete(db: Database, record: Record) -> None:
-    """What it had superseded passes to its own successor, or is current again."""
-    if db.execute("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
-        index.remove(db, record)
-        vectors.drop(db, record.id)
-        db.execute("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
-        heirs = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
-                   WHERE superseded_by = ?"""
-        db.execute(heirs, (record.superseded_by, record.id))
-
-
-def pack(data: object) -> str:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-
-
-def stream(db: Database, clause: str, values: Sequence[object] = ()) -> Iterator[Record]:
-    """`clause` is SQL of ours about the record `r` and its session `s`, never the user's text."""
-    for row in db.execute(_SELECT + clause, values):
-        yield Record._make((*row[:-2], json.loads(row[-2]) if len(row[-2]) > 2 else {}, row[-1]))
-
-
-def select(db: Database, clause: str, values: Sequence[object] = ()) -> list[Record]:
-    return list(stream(db, clause, values))
-
-
-def by_ids(db: Database, ids: Iterable[int]) -> list[Record]:
-    return select(db, "WHERE r.id IN (SELECT value FROM json_each(?))", (pack(list(ids)),))
-
-
-def find(db: Database, reference: int | str) -> Record | None:
-    """By `12`, `#12`, `mem_12` or UUID."""
-    name = str(reference).strip().lower()
-    number = name.removeprefix("mem_").removeprefix("#")
-    if number.isascii() and number.isdigit() and len(number) < 19:
-        return next(iter(by_ids(db, [int(number)])), None)
-    return next(iter(select(db, "WHERE r.uuid = ?", (name,))), None)
-
-
-def has_event(db: Database, key: int) -> bool:
-    return db.execute("SELECT 1 FROM records WHERE event_key = ?", (key,)).fetchone() is not None
-
-
-def latest(db: Database, session: int, kind: str, limit: int) -> list[Record]:
-    """The session's last records of a kind, oldest first."""
-    clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts DESC, r.id DESC LIMIT ?"
-    return select(db, clause, (session, kind, limit))[::-1]
-
-
-def earliest(db: Database, session: int, kind: str, limit: int) -> list[Record]:
-    clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT ?"
-    return select(db, clause, (session, kind, limit))
-
-
-def following(db: Database, record: Record, kind: str, limit: int) -> list[Record]:
-    """The next records of a kind in its session."""
-    clause = """WHERE r.session = ? AND r.kind = ? AND (r.ts, r.id) > (?, ?)
-                ORDER BY r.ts, r.id LIMIT ?"""
-    return select(db, clause, (record.session_key, kind, record.ts, record.id, limit))
-
-
-def answer_to(db: Database, prompt: Record) -> Record | None:
-    until = next((later.ts for later in following(db, prompt, "prompt", 1)), float("inf"))
-    answers = following(db, prompt, "answer", 5)
-    return next((a for a in answers if a.ts <= until and "agent" not in a.fields), None)
-
-
-def ids_in_order(db: Database, session: str) -> list[int]:
-    query = """SELECT id FROM records WHERE session IN (SELECT key FROM sessions WHERE id = ?)
-               ORDER BY ts, id"""
-    return [row[0] for row in db.execute(query, (session,))]
-
-
-def count(db: Database, project: int | None = None) -> int:
-    """Of a project, or of all; global records count in both."""
-    query = """SELECT (SELECT total(records) FROM projects WHERE ?1 IS NULL OR id = ?1)
-                    + (SELECT count(*) FROM records WHERE project = 0)"""
-    return int(db.execute(query, (project,)).fetchone()[0])
+def _columns(draft: Cleared) -> dict[str, object]:
+    return draft._asdict() | {"fields": pack(fields.encode(draft.details))}

@@ -1,13 +1,13 @@
 """Sessions. One that is resumed in another project has a row in each."""
 
-from collections.abc import Sequence
-
 from cavemem.store.database import Database
 from cavemem.store.model import Session, Visit
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
+_EARLY_PROMPT_MS = 3000  # an IDE may send its first prompt this long before its start event
+_NO_LIMIT = -1
 
-# Visits may arrive twice or out of order, from the spool or an import: time alone decides.
+# Visits may arrive twice or out of order, from the spool or an import, so time alone decides.
 _TOUCH = """
 INSERT INTO sessions (id, project, ide, cwd, worktree, branch, started_at, seen_at, ended_at)
 VALUES (:id, :project, :ide, :cwd, :worktree, :branch, :ts, :ts, :end)
@@ -21,78 +21,91 @@ RETURNING key
 """
 
 
-def touch(db: Database, project: int, visit: Visit) -> int:
-    """Note that the session was alive, which reopens one that had ended. Returns its key."""
-    values = {
-        "id": visit.session, "project": project, "ide": visit.ide, "cwd": visit.cwd,
-        "worktree": visit.place.worktree, "branch": visit.place.branch, "ts": visit.ts,
-        "end": visit.ts if visit.phase == "end" else None,
-    }  # fmt: skip
-    key: int = db.execute(_TOUCH, values).fetchall()[0][0]
-    if visit.phase == "compact":
-        forgot = "UPDATE sessions SET context_since = max(context_since, ?) WHERE key = ?"
-        db.execute(forgot, (visit.ts, key))
-    return key
+class Sessions:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def touch(self, project: int, visit: Visit) -> int:
+        """Note that the session was alive, which reopens one that had ended. Returns its key."""
+        values = {
+            "id": visit.session,
+            "project": project,
+            "ide": visit.ide,
+            "cwd": visit.cwd,
+            "worktree": visit.place.worktree,
+            "branch": visit.place.branch,
+            "ts": visit.ts,
+            "end": visit.ts if visit.phase == "end" else None,
+        }
+        key: int = self._db.column(_TOUCH, values)[0]
+        if visit.phase == "compact":
+            reset = "UPDATE sessions SET context_since = max(context_since, ?) WHERE key = ?"
+            self._db.run(reset, (visit.ts, key))
+        if visit.missed_briefing:
+            self._db.run("UPDATE sessions SET missed_briefing = 1 WHERE key = ?", (key,))
+        return key
 
-def select(db: Database, clause: str, values: Sequence[object] = ()) -> list[Session]:
-    return [Session(*row) for row in db.execute(f"{_SELECT} {clause}", values)]
+    def delete_if_empty(self, key: int) -> None:
+        delete = """DELETE FROM sessions WHERE key = ?1
+                    AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"""
+        if self._db.run(delete, (key,)).rowcount:
+            self._db.run("DELETE FROM injections WHERE session = ?", (key,))
 
+    def by_key(self, key: int | None) -> Session | None:
+        return next(iter(self._select("WHERE key = ?", key)), None)
 
-def named(db: Database, session: str) -> list[Session]:
-    """Its rows, the latest first."""
-    return select(db, "WHERE id = ? ORDER BY seen_at DESC", (session,))
+    def named(self, name: str) -> list[Session]:
+        """The rows of a session, the latest first."""
+        return self._select("WHERE id = ? ORDER BY seen_at DESC", name)
 
+    def every(self, project: int | None) -> list[Session]:
+        """The sessions of a project, or of all, in the order in which they were stored."""
+        return self._select("WHERE ?1 IS NULL OR project = ?1 ORDER BY key", project)
 
-def recent(db: Database, project: int | None, limit: int, offset: int = 0) -> list[Session]:
-    clause = "WHERE ?1 IS NULL OR project = ?1 ORDER BY seen_at DESC, key DESC LIMIT ?2 OFFSET ?3"
-    return select(db, clause, (project, limit, offset))
+    def recent(self, project: int | None, limit: int = _NO_LIMIT) -> list[Session]:
+        clause = "WHERE ?1 IS NULL OR project = ?1 ORDER BY seen_at DESC, key DESC LIMIT ?2"
+        return self._select(clause, project, limit)
 
+    def with_work(
+        self,
+        project: int,
+        limit: int,
+        *,
+        apart_from: str = "",
+        worktree: str | None = None,
+        offset: int = 0,
+    ) -> list[Session]:
+        """The sessions that hold records, by the time of their latest."""
+        clause = """WHERE project = ?1 AND worked_at IS NOT NULL AND id != ?2
+                    AND (?3 IS NULL OR worktree = ?3)
+                    ORDER BY worked_at DESC, key DESC LIMIT ?4 OFFSET ?5"""
+        return self._select(clause, project, apart_from, worktree, limit, offset)
 
-def with_work(
-    db: Database, project: int, but: str, limit: int, worktree: str | None = None, offset: int = 0
-) -> list[Session]:
-    """Sessions that hold records, by their latest."""
-    clause = """WHERE project = ?1 AND worked_at IS NOT NULL AND id != ?2
-                AND (?3 IS NULL OR worktree = ?3) ORDER BY worked_at DESC, key DESC LIMIT ?4 OFFSET ?5"""
-    return select(db, clause, (project, but, worktree, limit, offset))
+    def resumed(self, project: int, name: str, before: int) -> list[Session]:
+        """This session, if it did any work before that time. A prompt of just now does not count."""
+        clause = """WHERE id = ?1 AND project = ?2 AND EXISTS (
+                    SELECT 1 FROM records WHERE session = sessions.key AND ts < ?3
+                    AND (kind != 'prompt' OR ts < ?3 - ?4 OR context_since))"""
+        return self._select(clause, name, project, before, _EARLY_PROMPT_MS)
 
+    def active(self, project: int, worktree: str, since: int) -> list[Session]:
+        """The sessions in a worktree that have not ended and were heard from since that time."""
+        clause = """WHERE project = ? AND worktree = ? AND seen_at > ? AND ended_at IS NULL
+                    ORDER BY seen_at DESC"""
+        return self._select(clause, project, worktree, since)
 
-def resumed(db: Database, project: int, session: str, before: int) -> list[Session]:
-    """This session, if it has a past. A prompt of just now is none: an IDE may send its first
-    prompt ahead of its start event."""
-    clause = """WHERE id = ?1 AND project = ?2 AND EXISTS (
-                SELECT 1 FROM records WHERE session = sessions.key AND ts < ?3
-                AND (kind != 'prompt' OR ts < ?3 - 3000 OR context_since))"""
-    return select(db, clause, (session, project, before))
+    def active_between(self, project: int, kind: str, start: int, end: int) -> list[str]:
+        """The ids of a few sessions that made a record of this kind in that time."""
+        query = """SELECT id FROM sessions WHERE key IN (SELECT session FROM records
+                   WHERE project = ? AND kind = ? AND ts BETWEEN ? AND ? LIMIT 50)"""
+        return self._db.column(query, (project, kind, start, end))
 
+    def last_seen(self) -> dict[str, int]:
+        """The time of each IDE's last event."""
+        return dict(self._db.rows("SELECT ide, max(seen_at) FROM sessions GROUP BY ide"))
 
-def last_seen(db: Database) -> dict[str, int]:
-    return dict(db.execute("SELECT ide, max(seen_at) FROM sessions GROUP BY ide"))
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM sessions"))
 
-
-def count(db: Database) -> int:
-    return int(db.execute("SELECT count(*) FROM sessions").fetchone()[0])
-
-
-def by_key(db: Database, key: int | None) -> Session | None:
-    return next(iter(select(db, "WHERE key = ?", (key,))), None)
-
-
-def active(db: Database, project: int, worktree: str, since: int) -> list[Session]:
-    clause = """WHERE project = ? AND worktree = ? AND seen_at > ? AND ended_at IS NULL
-                ORDER BY seen_at DESC"""
-    return select(db, clause, (project, worktree, since))
-
-
-def delete_if_empty(db: Database, key: int) -> None:
-    empty = "DELETE FROM sessions WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"
-    if db.execute(empty, (key,)).rowcount:
-        db.execute("DELETE FROM injections WHERE session = ?", (key,))
-
-
-def active_at(db: Database, project: int, kind: str, ts: int, slack: int) -> list[str]:
-    """The ids of a few sessions that made such a record around that time."""
-    query = """SELECT id FROM sessions WHERE key IN (SELECT session FROM records
-               WHERE project = ? AND kind = ? AND ts BETWEEN ? AND ? LIMIT 50)"""
-    return [row[0] for row in db.execute(query, (project, kind, ts - slack, ts + slack))]
+    def _select(self, clause: str, *values: object) -> list[Session]:
+        return [Session(*row) for row in self._db.rows(f"{_SELECT} {clause}", values)]

@@ -1,10 +1,15 @@
-"""Which records are on the team's server, and which of them have changes that wait."""
+"""Which records are on the team's server, and which of them have changes that wait to be sent."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
+from cavemem.base.light_typing import NamedTuple
+from cavemem.store import records
 from cavemem.store.database import Database
+from cavemem.store.fields import pack
+from cavemem.store.model import WRITTEN, Record
 
-SCANNED = "team scanned"  # the note that says up to which id the sharing rule has looked
+SCANNED = "team scanned"  # the variable that says up to which id the sharing rule has looked
+_SELECT = "SELECT uuid, remote, mine, changes FROM shared"
 
 
 class Link(NamedTuple):
@@ -14,38 +19,53 @@ class Link(NamedTuple):
     changes: int
 
 
-def link(db: Database, uuid: str, remote: str, mine: bool, changes: int) -> None:
-    db.execute("INSERT OR IGNORE INTO shared VALUES (?, ?, ?, ?)", (uuid, remote, mine, changes))
+class Sharing:
+    def __init__(self, db: Database) -> None:
+        self._db = db
 
+    def link(self, uuid: str, remote: str, mine: bool, changes: int) -> None:
+        insert = "INSERT OR IGNORE INTO shared VALUES (?, ?, ?, ?)"
+        self._db.run(insert, (uuid, remote, mine, changes))
 
-def link_of(db: Database, uuid: str) -> Link | None:
-    row = db.execute("SELECT * FROM shared WHERE uuid = ?", (uuid,)).fetchone()
-    return Link(*row) if row else None
+    def link_of(self, uuid: str) -> Link | None:
+        for row in self._db.rows(f"{_SELECT} WHERE uuid = ?", (uuid,)):
+            return Link(*row)
+        return None
 
+    def has_links(self, project: int) -> bool:
+        query = "SELECT 1 FROM shared JOIN records USING (uuid) WHERE project = ?"
+        return self._db.exists(query, (project,))
 
-def note_change(db: Database, uuid: str, id_: int) -> None:
-    db.execute("UPDATE shared SET changes = changes + 1 WHERE uuid = ?", (uuid,))
-    # Once confirmed, the rule may want it after all.
-    rescan = "UPDATE notes SET value = min(CAST(value AS INTEGER), ?) WHERE name = ?"
-    db.execute(rescan, (id_ - 1, SCANNED))
+    def note_change(self, record: Record) -> None:
+        self._db.run("UPDATE shared SET changes = changes + 1 WHERE uuid = ?", (record.uuid,))
+        # If the change confirmed it, the sharing rule must look at it again.
+        rescan = "UPDATE notes SET value = min(CAST(value AS INTEGER), ?) WHERE name = ?"
+        self._db.run(rescan, (record.id - 1, SCANNED))
 
+    def candidates(self, projects: Iterable[int], after: int) -> Iterator[Record]:
+        """The confirmed knowledge of these projects that was written here, after a record's id."""
+        # The unary plus keeps SQLite from preferring an index to the range of ids.
+        clause = """WHERE r.id > ? AND +r.project IN (SELECT value FROM json_each(?))
+                    AND r.origin != 'team' AND r.status = 'confirmed'
+                    AND +r.kind IN (SELECT value FROM json_each(?))"""
+        return records.stream(self._db, clause, (after, pack(list(projects)), pack(WRITTEN)))
 
-def waiting(db: Database, after: str, limit: int) -> list[Link]:
-    query = "SELECT * FROM shared WHERE changes > 0 AND uuid > ? ORDER BY uuid LIMIT ?"
-    return [Link(*row) for row in db.execute(query, (after, limit))]
+    def received(self) -> list[int]:
+        """The ids of the records that came from colleagues."""
+        return self._db.column("SELECT id FROM records WHERE origin = 'team'")
 
+    def waiting(self, after: str, limit: int) -> list[Link]:
+        query = f"{_SELECT} WHERE changes > 0 AND uuid > ? ORDER BY uuid LIMIT ?"
+        return [Link(*row) for row in self._db.rows(query, (after, limit))]
 
-def count_waiting(db: Database) -> int:
-    return int(db.execute("SELECT count(*) FROM shared WHERE changes > 0").fetchone()[0])
+    def count_waiting(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM shared WHERE changes > 0"))
 
+    def mark_sent(self, sent: Link) -> None:
+        """A change that was made in the meantime still waits."""
+        update = "UPDATE shared SET changes = max(changes - ?, 0) WHERE uuid = ?"
+        self._db.run(update, (sent.changes, sent.uuid))
 
-def mark_sent(db: Database, sent: Link) -> None:
-    """A change that was made meanwhile still waits."""
-    db.execute(
-        "UPDATE shared SET changes = max(changes - ?, 0) WHERE uuid = ?", (sent.changes, sent.uuid)
-    )
-
-
-def unlink_all(db: Database) -> None:
-    db.execute("DELETE FROM shared")
-    db.execute("DELETE FROM notes WHERE name LIKE 'team %'")
+    def unlink_all(self) -> None:
+        self._db.run("DELETE FROM shared")
+        self._db.run("DELETE FROM notes WHERE name LIKE 'team %'")

@@ -3,20 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from cavemem.memory import typed
+from cavemem.memory import note_shapes
 
-CURSOR = "team cursor "  # and a remote: the note with the snapshot of its last pull
+CURSOR = "team cursor "  # followed by a remote: the variable with the snapshot of its last pull
 
-_TEXTS = {"title", "narrative", *(name for kind in typed.SHAPES for name in typed.fields_of(kind))}
-_LISTS = {"files", "tags", *typed.LIST_FIELDS}
+_TYPED = {name for kind in note_shapes.SHAPES for name in note_shapes.fields_of(kind)}
+_TEXTS = {"title", "narrative", *_TYPED}
+_LISTS = {"files", "tags", *note_shapes.LIST_FIELDS}
 
 
-def portable_fields(fields: object, clean: Callable[[str], str] = str) -> dict[str, Any]:
-    """Only known fields of the right shape, since a member can write anything with psql."""
+def portable_fields(fields: object, clean: Callable[[str], str]) -> dict[str, Any]:
+    """Keep only known fields of the right shape, since a member can write anything with psql."""
+    if not isinstance(fields, dict):
+        return {}
     kept: dict[str, Any] = {}
-    for name, value in fields.items() if isinstance(fields, dict) else ():
+    for name, value in fields.items():
         if name in _TEXTS and isinstance(value, str):
             kept[name] = clean(value)
         elif name in _LISTS and isinstance(value, list):
             kept[name] = [clean(item) for item in value if isinstance(item, str)]
-    return kept
+    return {name: value for name, value in kept.items() if value}

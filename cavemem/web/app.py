@@ -3,7 +3,6 @@
 import json
 import os
 import socket
-import sqlite3
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from cavemem.base.errors import CavememError, NotFound
+from cavemem.base.errors import CavememError, NotFound, StoreError
 from cavemem.base.text import well_formed
 from cavemem.memory import Memory
 from cavemem.server.tools import Result, Tool, convert
@@ -68,9 +67,13 @@ async def _answer(tool: Tool, request: Request) -> Response:
     try:
         given = {**request.query_params, **body, **request.path_params}
         return JSONResponse(await run_in_threadpool(_call, tool, given))
+    except NotFound as error:
+        raise HTTPException(404, str(error)) from None
+    except StoreError as error:
+        raise HTTPException(503, str(error)) from None
     except CavememError as error:
-        raise HTTPException(404 if isinstance(error, NotFound) else 400, str(error)) from None
-    except (sqlite3.Error, OSError) as error:
+        raise HTTPException(400, str(error)) from None
+    except OSError as error:
         raise HTTPException(
             503, f"Memory failed: {error}. `cavemem doctor` says what to do."
         ) from None

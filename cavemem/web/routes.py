@@ -1,16 +1,20 @@
-"""The REST API. A route's signature and reply shape also make its part of the OpenAPI document."""
+"""The REST API. A route's signature and return type also make its part of the OpenAPI document."""
 
+import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from cavemem.context.tokens import estimate
 from cavemem.doctor import examine
 from cavemem.install.installer import Installer
-from cavemem.memory import Memory
+from cavemem.memory import Memory, listings, replies, views
+from cavemem.memory.workspace import record_named
 from cavemem.plugin.host import installed
 from cavemem.server.tool_sets import safe_tools
-from cavemem.server.tools import Result, Tool
+from cavemem.server.tools import Effect, Result, Tool
+from cavemem.store import Store
+from cavemem.web import replies as rest
 
 
 @dataclass(frozen=True)
@@ -18,43 +22,57 @@ class Route:
     method: str
     path: str
     tool: Tool
-    reply: dict[str, str]  # each field's type: a JSON type or a named shape, with [] for a list
+
+    @property
+    def reply(self) -> type:
+        found: type = self.tool.function.__annotations__["return"]
+        return found
 
 
 ROUTES: list[Route] = []
 Handler = Callable[..., Result]
 
 
-def route(method: str, path: str, /, **reply: str) -> Callable[[Handler], Handler]:
+def route(method: str, path: str) -> Callable[[Handler], Handler]:
     def register(function: Handler) -> Handler:
-        effect: Literal["reads", "writes"] = "reads" if method == "GET" else "writes"
-        ROUTES.append(Route(method, f"/api{path}", Tool(function, effect, in_project=True), reply))
+        effect: Effect = "reads" if method == "GET" else "writes"
+        ROUTES.append(Route(method, f"/api{path}", Tool(function, effect, in_project=True)))
         return function
 
     return register
 
 
-@route("GET", "/projects", projects="Project[]")
-def projects(memory: Memory) -> Result:
+@route("GET", "/projects")
+def projects(memory: Memory) -> rest.Projects:
     """Every project. Pass its `ref` as `project` to the other routes."""
-    here = memory.home.database, memory.place.root
-    listed = [
-        found | {
-            "ref": found["id"] if store.home.database == memory.main_home.database else store.place.root,
-            "current": here[0] == store.home.database and here[1] in found["paths"],
-        }
-        for store in memory.every_store()
-        for found in store.projects()
-    ]  # fmt: skip
+    workspace = memory.workspace
+    listed: list[rest.Project] = []
+    for home in workspace.main_home.every_store():
+        with Store.open(home) as store:
+            store.catch_up()
+            found = listings.projects(store)
+        for project in found:
+            ref = project["id"]
+            if home is not workspace.main_home:  # a store of its own is found by its project's path
+                ref = os.path.dirname(os.path.dirname(home.database))
+            is_here = home.database == workspace.home.database
+            current = is_here and workspace.place.root in project["paths"]
+            listed.append({**project, "ref": ref, "current": current})
     return {"projects": listed}
 
 
-@route("GET", "/search", hits="Hit[]")
+@route("GET", "/search")
 def search(
-    memory: Memory, query: str, limit: int = 20, offset: int = 0, type: str | None = None,
-    status: str | None = None, since: str | None = None, before: str | None = None,
+    memory: Memory,
+    query: str,
+    limit: int = 20,
+    offset: int = 0,
+    type: str | None = None,
+    status: str | None = None,
+    since: str | None = None,
+    before: str | None = None,
     all_projects: bool = False,
-) -> Result:  # fmt: skip
+) -> rest.Hits:
     """Records that match any of the query's words, or its meaning."""
     hits = memory.search(
         query,
@@ -68,94 +86,100 @@ def search(
     return {"hits": hits[offset:]}
 
 
-@route("GET", "/recall", hits="Recalled[]", basis="string")
-def recall(memory: Memory, query: str, limit: int | None = None) -> Result:
+@route("GET", "/recall")
+def recall(memory: Memory, query: str, limit: int | None = None) -> replies.Recall:
     """Only what really matches, compressed."""
     return memory.recall(query, limit)
 
 
-@route("POST", "/remember", id="string")
+@route("POST", "/remember")
 def remember(
-    memory: Memory, text: str, type: str | None = None, topic: str | None = None,
-    files: list[str] | None = None, scope: Literal["project", "global"] = "project",
-) -> Result:  # fmt: skip
-    """Store text. It supersedes what stands on the same topic."""
+    memory: Memory,
+    text: str,
+    type: str | None = None,
+    topic: str | None = None,
+    files: list[str] | None = None,
+    scope: Literal["project", "global"] = "project",
+) -> replies.Saved:
+    """Save text. It supersedes the current record on the same topic."""
     return memory.remember(text, type, topic, files or (), everywhere=scope == "global")
 
 
-@route("GET", "/records", records="Record[]")
+@route("GET", "/records")
 def records(
     memory: Memory, type: str = "", status: str | None = None, limit: int = 50, offset: int = 0
-) -> Result:
-    """Records of these comma-separated types, the newest first; by default those written on purpose."""
-    return {
-        "records": memory.records(
-            *filter(None, type.split(",")), status=status, limit=limit, offset=offset
-        )
-    }
+) -> rest.Records:
+    """Records of these comma-separated types, the newest first. By default, those saved explicitly."""
+    kinds = filter(None, type.split(","))
+    return {"records": memory.records(*kinds, status=status, limit=limit, offset=offset)}
 
 
-@route("GET", "/records/{id}", record="Record")
-def record(memory: Memory, id: str) -> Result:
+@route("GET", "/records/{id}")
+def record(memory: Memory, id: str) -> rest.OneRecord:
     """One record, whole."""
-    return {"record": memory.get([memory.record(id).id])[0]}
+    return {"record": views.whole(record_named(memory.workspace.store, id))}
 
 
-@route("DELETE", "/records/{id}", forgotten="string[]")
-def forget(memory: Memory, id: str) -> Result:
+@route("DELETE", "/records/{id}")
+def forget(memory: Memory, id: str) -> replies.Forgotten:
     """Delete a record for good."""
     return memory.forget(id)
 
 
-@route("POST", "/records/{id}/review", id="string", status="string")
+@route("POST", "/records/{id}/review")
 def review(
     memory: Memory,
     id: str,
     action: Literal["confirm", "reject", "deprecate", "resolve"],
     resolution: str | None = None,
-) -> Result:
+) -> replies.Reviewed:
     """Change a record's status; reject deletes it."""
     return memory.review(id, action, resolution)
 
 
-@route("GET", "/sessions", sessions="Session[]")
-def sessions(memory: Memory, limit: int = 50, offset: int = 0) -> Result:
+@route("GET", "/sessions")
+def sessions(memory: Memory, limit: int = 50, offset: int = 0) -> rest.Sessions:
     """The project's sessions, the latest first."""
-    return {"sessions": memory.session_page(limit, offset)}
+    return {"sessions": listings.session_page(memory.workspace, limit, offset)}
 
 
-@route("GET", "/sessions/{id}", session="Session", records="Record[]")
-def session(memory: Memory, id: str, limit: int = 50, offset: int = 0) -> Result:
+@route("GET", "/sessions/{id}")
+def session(memory: Memory, id: str, limit: int = 50, offset: int = 0) -> replies.SessionRecords:
     """A session's records, in order."""
-    return memory.session_records(id, limit, offset)
+    return listings.session_records(memory.workspace.store, id, limit, offset)
 
 
-@route("GET", "/briefing", text="string", tokens="integer", counts="object")
-def briefing(memory: Memory) -> Result:
+@route("GET", "/briefing")
+def briefing(memory: Memory) -> rest.Briefing:
     """What the next session will be told, and the project's records by kind."""
     text = memory.briefing()
-    return {"text": text, "tokens": estimate(text), "counts": memory.counts()}
+    return {"text": text, "tokens": estimate(text), "counts": listings.counts(memory.workspace)}
 
 
-@route("GET", "/activity", days="Day[]")
-def activity(memory: Memory, days: int = 30) -> Result:
+@route("GET", "/activity")
+def activity(memory: Memory, days: int = 30) -> rest.Activity:
     """Captured records by day and IDE, up to the latest work."""
-    return {"days": memory.activity(days)}
+    return {"days": listings.activity(memory.workspace, days)}
 
 
-@route("GET", "/injections", injections="Injection[]", tokens="integer")
-def injections(memory: Memory, limit: int = 50, offset: int = 0) -> Result:
-    """What sessions were told unasked, and its estimated cost."""
-    return memory.injections(limit, offset)
+@route("GET", "/injections")
+def injections(memory: Memory, limit: int = 50, offset: int = 0) -> replies.Injections:
+    """What sessions were told automatically, and its estimated cost."""
+    return listings.injections(memory.workspace, limit, offset)
 
 
-@route("GET", "/health", checks="Check[]", store="object")
-def health(memory: Memory) -> Result:
+@route("GET", "/health")
+def health(memory: Memory) -> rest.Health:
     """Doctor's checks, which take a second or so for each IDE, and the store at a glance."""
-    checks = examine.checks(
-        Installer(memory.main_home, installed(), safe_tools, repairing=True), ()
-    )
-    return {
-        "checks": [{"ide": ide, **asdict(finding)} for ide, finding in checks],
-        "store": memory.overview(),
-    }
+    installer = Installer(memory.workspace.main_home, installed(), safe_tools, repairing=True)
+    checks: list[rest.Check] = [
+        {
+            "ide": ide,
+            "name": found.name,
+            "status": found.status,
+            "detail": found.detail,
+            "fix": found.fix,
+        }
+        for ide, found in examine.checks(installer, ())
+    ]
+    return {"checks": checks, "store": memory.overview()}

@@ -3,61 +3,87 @@
 import os
 import threading
 import time
+from contextlib import suppress
 
-from cavemem.base import clock, log, worker_lock
+from cavemem.base import clock, files, log, worker_lock
+from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.capture.recorder import log_failure
-from cavemem.memory import Memory
+from cavemem.memory import embeddings, model_tasks, retention
 from cavemem.plugin.providers import ProviderError
-from cavemem.store import jobs
+from cavemem.privacy.error_log import log_failure
+from cavemem.store import Store, upgrade
+from cavemem.store.jobs import Job
 from cavemem.team.connection import TeamError
 from cavemem.team.member import Member
 
-_POLL = 0.5  # seconds
+_POLL_SECONDS = 0.5
+_STOP_POLL_SECONDS = 0.1
+_SECONDS_AFTER_FAILURE = 30
 _MODEL_SECONDS = 120
 _MAX_ATTEMPTS = 6
+_BACKOFF = 4  # each pause is this many times the last
+_FIRST_JOB_PAUSE_MS = 15_000
+_MAX_JOB_PAUSE_MS = 64 * clock.MINUTE
+_FIRST_PROVIDER_PAUSE = 2.0  # seconds
+_MAX_PROVIDER_PAUSE = 600.0
 
 
 def work(home: Home) -> None:
+    with suppress(CavememError):  # the loop meets the same error, and logs it
+        if upgrade.is_due(home):
+            upgrade.run(home)
+            files.remove(worker_lock.file(home, ".stop"))  # that was meant for an older worker
     threading.Thread(target=_exit_when_told, args=(home,), daemon=True).start()
     log.write(home, "debug", "worker", "started")
     embedding = _Embedding()
     idle_since = time.monotonic()
     while True:
-        try:  # opened anew each time, which follows changed settings and holds no file open
-            with Memory(cwd=home.folder, home=home.folder, db=home.database) as memory:
-                home = memory.home
-                busy = _run_job(memory) or embedding.step(memory)
+        home = Home(home.folder, home.database)  # the settings may have changed
+        idle_limit = home.settings["embedding.idleShutdownMs"] / 1000
+        try:
+            busy = _step(home, embedding)
         except Exception as error:
             log_failure(home, "worker", error)
             busy = False
-            time.sleep(min(30, home.settings["embedding.idleShutdownMs"] / 1000))
+            time.sleep(min(_SECONDS_AFTER_FAILURE, idle_limit))
         if busy:
             idle_since = time.monotonic()
-        elif (time.monotonic() - idle_since) * 1000 > home.settings["embedding.idleShutdownMs"]:
+        elif time.monotonic() - idle_since > idle_limit:
             return
         else:
-            time.sleep(_POLL)
+            time.sleep(_POLL_SECONDS)
+
+
+def _step(home: Home, embedding: "_Embedding") -> bool:
+    """Do one piece of work, if there is any. Between steps the store is closed."""
+    home.settings.require_readable()
+    with Store.open(home) as store:
+        store.catch_up()
+        job = store.jobs.due(clock.now())
+        if job is None:
+            return embedding.step(store)
+        _attempt(store, job)
+        return True
 
 
 class _Embedding:
     """Embeds batch by batch, and leaves a provider that is down alone for longer each time."""
 
     def __init__(self) -> None:
-        self._pause = 2.0
+        self._pause = _FIRST_PROVIDER_PAUSE
         self._not_before = 0.0
 
-    def step(self, memory: Memory) -> bool:
+    def step(self, store: Store) -> bool:
         if time.monotonic() < self._not_before:
             return False
         try:
-            done = memory.embed_waiting()
+            done = embeddings.embed_waiting(store)
         except ProviderError as error:
-            log.write(memory.home, "warn", "worker", f"embedding: {error}")
-            self._pause = min(self._pause * 4, 600)
+            log.write(store.home, "warn", "worker", f"embedding: {error}")
+            self._pause = min(self._pause * _BACKOFF, _MAX_PROVIDER_PAUSE)
             self._not_before = time.monotonic() + max(self._pause, error.wait)
             return False
-        self._pause = 2.0
+        self._pause = _FIRST_PROVIDER_PAUSE
         return done > 0
 
 
@@ -65,31 +91,32 @@ def _exit_when_told(home: Home) -> None:
     while os.path.exists(worker_lock.file(home, ".lock")):  # else the home has been deleted
         if os.path.exists(worker_lock.file(home, ".stop")):
             break
-        time.sleep(0.1)
+        time.sleep(_STOP_POLL_SECONDS)
     os._exit(0)
 
 
-def _run_job(memory: Memory) -> bool:
-    if (job := jobs.due(memory.db, clock.now())) is None:
-        return False
-    # Postponed first: a job that kills the worker must not come first for ever.
-    jobs.postpone(memory.db, job, clock.now() + clock.MINUTE // 4 * 4 ** min(job.attempts, 4))
+def _attempt(store: Store, job: Job) -> None:
+    # It is postponed first, because a job that kills the worker must not come first for ever.
+    pause = min(_FIRST_JOB_PAUSE_MS * _BACKOFF**job.attempts, _MAX_JOB_PAUSE_MS)
+    store.jobs.postpone(job, clock.now() + pause)
     try:
-        if job.kind == "prune":
-            memory.prune()
-        elif job.kind == "sync":
-            if os.path.exists(memory.home.team_file):
-                Member(memory).sync()
-        elif job.attempts < _MAX_ATTEMPTS:
-            memory.assist(job.kind, job.subject, _MODEL_SECONDS)
-    except TeamError:  # `status` and doctor tell of it
-        return True
+        _run(store, job)
+    except TeamError:  # `status` and doctor report it
+        return
     except ProviderError as error:
-        log.write(memory.home, "warn", "llm", f"{job.kind}: {error}")
-        if error.remedy == "retry":
-            return True
+        log.write(store.home, "warn", "llm", f"{job.kind}: {error}")
         if error.remedy == "stop":  # the other jobs would meet the same refusal
-            jobs.rest_model(memory.db, clock.now() + clock.HOUR)
-            return True
-    jobs.finish(memory.db, job)
-    return True
+            store.jobs.postpone_model_jobs(clock.now() + clock.HOUR)
+        if error.remedy in ("retry", "stop"):
+            return
+    store.jobs.finish(job)
+
+
+def _run(store: Store, job: Job) -> None:
+    if job.kind == "prune":
+        retention.prune(store, shrink_from=retention.WORTH_SHRINKING)
+    elif job.kind == "sync":
+        if os.path.exists(store.home.team_file):
+            Member(store).sync()
+    elif job.attempts < _MAX_ATTEMPTS:
+        model_tasks.run(store, job.kind, job.subject, _MODEL_SECONDS)

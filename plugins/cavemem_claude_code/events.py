@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from cavemem.plugin.events import (
     Action,
@@ -88,7 +87,7 @@ def summary(text: str) -> str:
     return text.rpartition("<summary>")[2].partition("</summary>")[0].strip()
 
 
-def tool_call(name: str, arguments: Any, result: Any, failed: bool) -> ToolCall | None:
+def tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:
     if not name or name in _BOOKKEEPING:
         return None
     action, output = _ACTIONS.get(name, "other"), text_of(result)

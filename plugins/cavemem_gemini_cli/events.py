@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from cavemem.plugin.events import (
     Action,
@@ -66,7 +65,7 @@ def typed(prompt: str) -> str:
     return prompt
 
 
-def tool_call(name: str, arguments: Any, output: str, failed: bool) -> ToolCall | None:
+def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCall | None:
     if not name or name in _BOOKKEEPING:
         return None
     output = (

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from cavemem.search import nearest
-from cavemem.store import database, vectors
 from support import stores
 from support.sandbox import Sandbox
 
@@ -61,10 +60,10 @@ def give_random_vectors(box):
     """They stand in for hours of embedding. Queries are really embedded."""
     chance = np.random.default_rng(1)
     with stores.memory_of(box) as memory:
-        db, project = memory.db, memory.project_id()
-        while ids := vectors.waiting(db, 20_000):
-            with database.transaction(db):
+        store, project = memory.workspace.store, memory.workspace.project_id()
+        while ids := store.vectors.waiting(20_000):
+            with store.transaction():
                 made = chance.standard_normal((len(ids), 384), np.float32)
-                vectors.put(
-                    db, {id_: nearest.pack(project, v) for id_, v in zip(ids, made, strict=True)}
+                store.vectors.put(
+                    {id_: nearest.pack(project, v) for id_, v in zip(ids, made, strict=True)}
                 )

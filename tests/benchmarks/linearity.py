@@ -3,8 +3,8 @@
 import time
 
 from cavemem.base.settings import Settings
-from cavemem.capture.error_signature import signature
 from cavemem.context import compression, frame, terse
+from cavemem.ingest.error_signature import signature
 from cavemem.privacy import identity
 from cavemem.privacy.gate import Gate
 from cavemem.store.index import indexed_text

@@ -13,9 +13,9 @@ from support.postgres import Team, postgres
 
 
 def seconds(box):
-    with stores.memory_of(box) as memory:
+    with stores.store_of(box) as store:
         began = time.perf_counter()
-        Member(memory).sync()
+        Member(store).sync()
         return time.perf_counter() - began
 
 

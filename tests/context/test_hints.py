@@ -2,8 +2,8 @@
 
 import pytest
 
-from cavemem.capture.error_signature import signature
 from cavemem.context.tokens import estimate
+from cavemem.ingest.error_signature import signature
 from support import stores
 
 NOTE = "The staging database is reseeded every night."

@@ -95,7 +95,7 @@ def test_on_nfs_there_is_no_wal_and_doctor_names_the_mount(box, store, monkeypat
     monkeypatch.setattr(mounts, "TABLE", str(table))
     with stores.memory_of(box) as memory:
         memory.remember("works")
-        assert memory.db.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+        assert box.sql("PRAGMA journal_mode") == [("delete",)]
     (finding,) = [found for found in health.findings(Home(str(box.data))) if "nfs4" in found.detail]
     assert str(box.home) in finding.detail
     assert "CAVEMEM_DB_PATH" in finding.fix

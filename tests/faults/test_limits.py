@@ -50,7 +50,7 @@ def test_the_spool_and_the_log_are_bounded(box, monkeypatch):
     monkeypatch.setattr(spool, "MAX_EVENTS", 2)
     with pytest.raises(CavememError, match="spool is full"):
         for n in range(3):
-            spool.put(home.spool, *stores.event(box, "x", n))
+            spool.put(home, *stores.event(box, "x", n))
     for _ in range(9000):
         log.write(home, "error", "test", "x" * 400)
     assert sum(path.stat().st_size for path in (box.data / "logs").iterdir()) < 2.01 * log.MAX_BYTES

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
-from cavemem.capture import drafts
 from cavemem.context import compression, terse
+from cavemem.ingest import drafts
 from cavemem.plugin.events import OtherIde
 from cavemem.privacy.gate import Gate
-from cavemem.store.records import pack
+from cavemem.store.fields import encode, pack
 from support import fakes
 from support.sandbox import PAYLOADS
 
@@ -65,7 +65,7 @@ def mutated(draw, value):
 
 def store_ready(event):
     if draft := drafts.draft(event, drafts.visit(event, "x", Place("/app", "/app")), GATE):
-        (draft.text + pack(draft.fields)).encode()
+        (draft.text + pack(encode(draft.details))).encode()
 
 
 @pytest.mark.parametrize("ide", ["claude-code", "codex", "cursor", "gemini-cli"])

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from cavemem.memory import assisting
+from cavemem.memory import model_tasks
 from support import fakes, stores
 from support.plugins import add_plugin
 from support.sandbox import eventually
@@ -115,7 +115,7 @@ def test_a_failure_is_retried_only_if_that_can_help(box, provider, failure, retr
 
 
 def test_a_provider_that_never_answers_holds_nobody_up(box, monkeypatch):
-    monkeypatch.setattr(assisting, "WAIT_SECONDS", 0.5)
+    monkeypatch.setattr(model_tasks, "WAIT_SECONDS", 0.5)
     with service(lambda request: HANG) as served, use(box, "openai", served) as memory:
         assert memory.summarize("s")["request"] == "Fix the totals."
         written = memory.observe_raw("Fixed the pool.")

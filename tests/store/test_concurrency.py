@@ -1,11 +1,8 @@
 import multiprocessing
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
 from cavemem.base.home import Home
-from cavemem.store import database, migrations, spool
+from cavemem.store import Store, spool
 from support import stores
 
 
@@ -21,9 +18,8 @@ def test_twelve_processes_meet_an_absent_database(box):
         writer.join()
     assert [writer.exitcode for writer in writers] == [0] * 12
     for attempt in range(30):
-        db = database.connect(str(box.home / f"{attempt}" / "memory.db"))
-        assert db.execute("SELECT count(*) FROM records").fetchone() == (12,)
-        db.close()
+        with Store.open(Home(str(box.data), str(box.home / f"{attempt}" / "memory.db"))) as store:
+            assert len(list(store.records.stream())) == 12
 
 
 def test_hooks_return_while_the_lock_is_held_and_lose_nothing(box):
@@ -43,10 +39,10 @@ def test_a_backlog_is_drained_in_bounded_batches_and_lands_once(box, monkeypatch
     home = Home(str(box.data))
     monkeypatch.setattr("os.fsync", lambda descriptor: None)
     for n in range(3000):
-        spool.put(home.spool, *stores.event(box, f"event {n}", 1000 + n))
+        spool.put(home, *stores.event(box, f"event {n}", 1000 + n))
     assert "3,000 events waiting" in box.cli("status").stdout
     box.session().prompt("fresh")
-    assert 0 < len(spool.waiting(home.spool)) < 3000
+    assert 0 < len(spool.waiting(home)) < 3000
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(box.search, ["event"] * 4))
     box.search("event")
@@ -64,16 +60,3 @@ def test_a_broken_database_spools_until_it_is_moved_aside(box):
     assert {"database", "spool"} <= {check["name"] for check in box.problems()}
     broken.rename(box.home / "aside")
     assert box.search("kept")
-
-
-def test_a_later_step_migrates_an_existing_store_whole_or_not_at_all(box, monkeypatch):
-    box.session().prompt("kept")
-    path, released = str(box.data / "memory.db"), list(migrations.STEPS)
-    monkeypatch.setattr(database, "STEPS", [*released, "CREATE TABLE extra (x); nonsense"])
-    with pytest.raises(sqlite3.OperationalError):
-        database.connect(path)
-    monkeypatch.setattr(database, "STEPS", [*released, "CREATE TABLE extra (x)"])
-    database.connect(path).close()
-    assert box.sql("PRAGMA user_version") == [(len(released) + 1,)]
-    assert box.texts() == ["kept"]
-    assert "newer cavemem" in box.cli("search", "kept", status=1).stderr

@@ -7,12 +7,21 @@ from contextlib import closing, contextmanager
 from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import locate
-from cavemem.importers import jsonl
-from cavemem.importers.sink import Sink
 from cavemem.memory import Memory
 from cavemem.privacy.gate import Gate
-from cavemem.store import database, events
-from cavemem.store.model import Draft, Visit, clear
+from cavemem.store import Store
+from cavemem.store.fields import clear
+from cavemem.store.model import Draft, Visit
+from cavemem.transfer import jsonl
+from cavemem.transfer.sink import Sink
+
+
+def home_of(box):
+    return Home(str(box.data), str(box.data / "memory.db"))
+
+
+def store_of(box):
+    return Store.open(home_of(box))
 
 
 def memory_of(box, project=None):
@@ -34,14 +43,13 @@ def write_jsonl(box, lines, name="past.jsonl"):
 
 
 def fill(box, texts, **options):
-    with memory_of(box) as memory, Sink(memory) as sink:
+    with Sink(home_of(box)) as sink:
         jsonl.read(write_jsonl(box, rows(box, texts, **options)), sink)
 
 
 @contextmanager
 def write_lock(box):
-    with memory_of(box) as memory:
-        memory.sessions()
+    store_of(box).close()
     with closing(sqlite3.connect(box.data / "memory.db", isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
         yield
@@ -55,7 +63,6 @@ def event(box, text, ts):
 def create_and_write(box, barrier, number):
     for attempt in range(30):
         barrier.wait(60)
-        db = database.connect(str(box.home / f"{attempt}" / "memory.db"))
-        with database.transaction(db):
-            events.file(db, *event(box, f"writer {number}", number))
-        db.close()
+        home = Home(str(box.data), str(box.home / f"{attempt}" / "memory.db"))
+        with Store.open(home) as store, store.transaction():
+            store.file(*event(box, f"writer {number}", number))

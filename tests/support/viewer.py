@@ -44,5 +44,5 @@ def invent_work(box):
     fix_rounding(session)
     session.end()
     with stores.memory_of(box) as memory:
-        memory.author = "agent"
+        memory.workspace.author = "agent"
         memory.remember("Prefer <b>bold</b> names <img src=x>", "preference", everywhere=True)

@@ -1,0 +1,35 @@
+"""What an event sets in motion once it is stored."""
+
+from cavemem.base.setting_specs import SPECS
+from cavemem.plugin.events import Event
+from cavemem.store import Store
+from cavemem.store.model import Filed
+
+
+def of_event(store: Store, event: Event, filed: Filed) -> None:
+    if event.kind in ("checkpoint", "compact"):
+        _save_summary(store, filed.session)
+    if event.kind == "end":
+        _queue_closing_jobs(store, filed.session)
+    if event.kind in ("start", "answer", "end"):
+        store.request_sync()
+    else:
+        store.wake_worker()
+
+
+def _save_summary(store: Store, key: int) -> None:
+    from cavemem.context import summary  # few hooks need it
+
+    session = store.sessions.by_key(key)
+    if session:
+        with store.transaction():
+            summary.save(store, session, summary.derive(store, session), by="rules")
+
+
+def _queue_closing_jobs(store: Store, session: int) -> None:
+    settings = store.home.settings
+    if settings["llm.provider"] != "none":
+        store.jobs.add("summarize", session)
+        store.jobs.add("distill", session)
+    if any(settings[key] for key in SPECS if key.startswith("retention.")):
+        store.jobs.add("prune")

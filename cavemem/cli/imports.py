@@ -1,0 +1,106 @@
+"""`cavemem import`."""
+
+import os
+import shlex
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from cavemem.base.errors import CavememError
+from cavemem.base.project import locate
+from cavemem.base.text import counted
+from cavemem.cli.ides import ide_option, open_installer
+from cavemem.cli.memories import checked_home
+from cavemem.cli.output import json_option, progress, say, say_json, warn
+from cavemem.importers import history, peers
+from cavemem.plugin.host import PluginError
+from cavemem.plugin.transcripts import Transcript
+from cavemem.transfer import jsonl
+from cavemem.transfer.sink import Report, Sink
+
+
+@click.command("import")
+@click.argument(
+    "file", type=click.Path(exists=True, dir_okay=False, path_type=Path), required=False
+)
+@click.option(
+    "--history", "past", is_flag=True, help="Read the IDEs' transcripts of past sessions."
+)
+@ide_option
+@json_option
+def import_(file: Path | None, past: bool, ides: tuple[str, ...], as_json: bool) -> None:
+    """Read an export, another memory tool's database, or past sessions. Twice adds nothing.
+
+    With no argument, offer the databases that are found in their usual places.
+    """
+    if (file and past) or (ides and not past):
+        raise click.UsageError("Give a FILE, or --history with any --ide.")
+    if past:
+        report = _from_history(ides)
+    elif file:
+        report = _from_files([file])
+    else:
+        report = _from_files(_offered())
+    if as_json:
+        say_json(asdict(report))
+        return
+    say(
+        f"Imported {counted(report.added, 'record')} and {counted(report.sessions, 'session')}; "
+        f"{report.known:,} already there, {report.skipped:,} skipped."
+    )
+    if report.updated:
+        say(f"Updated {counted(report.updated, 'record')} with a later review or edit.")
+    if report.forgotten:
+        say(f"Deleted {counted(report.forgotten, 'record')} that had been forgotten at the source.")
+
+
+def _offered() -> list[Path]:
+    found = list(peers.usual_places(locate(os.getcwd()).root))
+    if not found:
+        warn("No other memory tool's database was found. For past sessions, add --history.", "Note")
+    chosen = []
+    for path in found:
+        warn(f"`cavemem import {shlex.quote(str(path))}` reads it.", "Found a database")
+        with suppress(click.Abort):  # nobody is there to answer
+            if click.confirm("Import it now?", err=True):
+                chosen.append(path)
+    return chosen
+
+
+def _from_files(files: list[Path]) -> Report:
+    total = Report()
+    home = checked_home()
+    for file in files:
+        if any(file.resolve() == Path(store.database).resolve() for store in home.every_store()):
+            raise CavememError(f"{file} is the store itself.")
+        with Sink(home, total) as sink:
+            if peers.is_database(file):
+                peers.read(file, sink, os.getcwd())
+            else:
+                jsonl.read(file, sink)
+        while total.problems:
+            warn(f"{file}, {total.problems.pop(0)}.", "Skipped")
+    if total.skipped and not (total.added or total.known or total.updated or total.forgotten):
+        raise CavememError(
+            f"No record in {files[-1]} could be read. An export has one JSON object a line."
+        )
+    return total
+
+
+def _from_history(ides: tuple[str, ...]) -> Report:
+    installer = open_installer()
+    found: list[tuple[str, Transcript]] = []
+    for adapter in [*map(installer.host.adapter, ides)] or installer.host.adapters.values():
+        if ides and not adapter.plugin.implements("cavemem_transcripts"):
+            raise CavememError(f"cavemem cannot read the history of {adapter.ide.name}.")
+        try:
+            found += [(adapter.ide.id, transcript) for transcript in installer.transcripts(adapter)]
+        except PluginError as error:
+            warn(str(error))
+    with progress("Importing", sum(transcript.size for _, transcript in found)) as advance:
+        report = history.read(checked_home(), found, advance)
+    for problem in dict.fromkeys(report.problems):
+        warn(f"{problem}.", "Skipped")
+    return report

@@ -1,0 +1,85 @@
+"""Reading a tool's arguments, under the names that the IDEs give them."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from cavemem.plugin.events import string
+from cavemem.store.steps import ItemStatus, PlanItem
+
+_FILE_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "target_file")
+_OLD_KEYS = ("old_string", "oldString", "old_str", "before")
+_NEW_KEYS = ("new_string", "newString", "new_str", "new_source", "after")
+_STATUSES: dict[str, ItemStatus] = {
+    "in_progress": "in_progress",
+    "completed": "completed",
+    "done": "completed",
+    "cancelled": "cancelled",
+}
+
+
+def command(arguments: object) -> str:
+    if isinstance(arguments, str):
+        return arguments
+    return string(arguments, "command", "cmd")
+
+
+def patch(arguments: object) -> str:
+    text = command(arguments) or string(arguments, "patchText", "patch", "input")
+    if text.lstrip().startswith("*** Begin Patch"):
+        return text
+    return ""
+
+
+def files(arguments: object) -> list[str]:
+    text = patch(arguments)
+    if text:
+        named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", text)
+        return [path.strip() for path in named]
+    path = string(arguments, *_FILE_KEYS)
+    if path:
+        return [path]
+    return []
+
+
+def change(arguments: object) -> str:
+    """What a write or an edit put in, and what it took out."""
+    text = patch(arguments)
+    if text:
+        return re.sub(r"\*\*\* (?:Begin|End) Patch\n?", "", text).strip()
+    lines = []
+    for edit in _list(arguments, "edits") or [arguments]:
+        old, new = string(edit, *_OLD_KEYS), string(edit, *_NEW_KEYS)
+        if old:
+            lines.append(f"- {old}")
+        if new:
+            lines.append(f"+ {new}")
+    return "\n".join(lines) or string(arguments, "content", "contents", "file_text")
+
+
+def plan_items(arguments: object) -> list[PlanItem]:
+    items = []
+    for item in _list(arguments, "todos") or _list(arguments, "plan"):
+        text = string(item, "content", "step", "description")
+        if text:
+            items.append(PlanItem(text, _STATUSES.get(string(item, "status"), "pending")))
+    return items
+
+
+def as_text(arguments: object) -> str:
+    if arguments is None:
+        return ""
+    if not isinstance(arguments, Mapping):
+        return str(arguments)
+    pairs = []
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        pairs.append(f"{name}: {value}")
+    return " ".join(pairs)
+
+
+def _list(arguments: object, name: str) -> list[object]:
+    if isinstance(arguments, Mapping) and isinstance(arguments.get(name), list):
+        return list(arguments[name])
+    return []

@@ -1,0 +1,76 @@
+"""From a validated event to what is stored of it."""
+
+from cavemem.base import clock, ids
+from cavemem.base.project import Place, locate
+from cavemem.base.text import head_and_tail, well_formed
+from cavemem.context import frame
+from cavemem.ingest import tool_calls
+from cavemem.plugin.events import Event, ToolCall
+from cavemem.privacy.gate import Gate
+from cavemem.store.fields import clear
+from cavemem.store.model import Cleared, Details, Draft, Visit
+from cavemem.store.steps import Edit, Read
+
+MAX_TEXT = 100_000
+_MAX_SESSION = 200
+_MAX_AGENT = 80
+_ORIGINS = {"prompt": "user", "answer": "agent", "summary": "agent"}
+_PHASES = ("start", "compact", "end")
+
+
+def place_of(event: Event) -> Place:
+    """An agent's `cd` does not move its work to another project, but may to another worktree."""
+    launched = locate(event.launch_folder or event.cwd)
+    if event.launch_folder and event.cwd and event.cwd != event.launch_folder:
+        current = locate(event.cwd)
+        if current.root == launched.root:
+            return current
+    return launched
+
+
+def visit(event: Event, ide: str, place: Place) -> Visit:
+    return Visit(
+        session=well_formed(event.session)[:_MAX_SESSION],
+        ide=ide,
+        cwd=well_formed(event.launch_folder or event.cwd),
+        place=place,
+        ts=clock.now() if event.ts is None else event.ts,
+        phase=event.kind if event.kind in _PHASES else "",
+    )
+
+
+def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
+    """Return None if the event leaves no record."""
+    if event.tool and not tool_calls.is_ours(event.tool):
+        made = _tool_draft(event, event.tool, seen, gate)
+    elif event.kind in _ORIGINS:
+        text = head_and_tail(gate.text(frame.strip(event.text)), MAX_TEXT)
+        made = Draft(event.kind, _ORIGINS[event.kind], seen.ts, text)
+    else:
+        return None
+    if not made.text.strip():
+        return None
+    details = made.details._replace(agent=event.agent[:_MAX_AGENT])
+    key = event_key(event, seen.session, made)
+    return clear(made._replace(details=details, event_key=key), gate)
+
+
+def event_key(event: Event, session: str, made: Draft) -> int | None:
+    """A call's id is its own, but one turn's id can cover several prompts or answers."""
+    if not event.id:
+        return None
+    if event.tool:
+        return ids.digest(session, made.kind, event.id, "")
+    return ids.digest(session, made.kind, event.id, made.text.strip())
+
+
+def _tool_draft(event: Event, given: ToolCall, seen: Visit, gate: Gate) -> Draft:
+    worktree = seen.place.worktree
+    text, call = tool_calls.describe(given, well_formed(event.cwd) or seen.cwd, worktree, gate)
+    details = Details(call)
+    if event.ts is None and isinstance(call.step, Edit | Read):  # a past event's files have changed
+        from cavemem.context import staleness
+
+        hashes = staleness.hashes(call.step.files, worktree, gate.exclusions)
+        details = details._replace(hashes=hashes)
+    return Draft("tool_call", "tool", seen.ts, text, details)

@@ -1,0 +1,145 @@
+"""From a tool call's payload to a typed step, and to the text that search and readers see."""
+
+import re
+
+from cavemem.base.project import relative_name
+from cavemem.base.text import head_and_tail, without_colour
+from cavemem.context import frame
+from cavemem.ingest import arguments
+from cavemem.plugin.events import ToolCall
+from cavemem.privacy.gate import Gate
+from cavemem.privacy.spans import drop_private
+from cavemem.store.steps import Call, Command, Edit, Plan, Read, Search, Step
+
+MAX_OUTPUT = 8000
+MAX_INPUT = 2000
+_MAX_SCANNED = 1_000_000
+_MAX_FILES = 50
+_MAX_NAMED_EXCLUSIONS = 5
+_MAX_LINE = 300  # of a command or a query, in the step; the text holds more
+_MAX_ITEM = 200
+_MAX_ITEMS = 100
+_FILE_ACTIONS = ("read", "write", "edit")
+_OWN_TOOLS = ("cavemem", "pensieve_")
+_OWN_RESULTS = ('{"hits":[{"id":', '{"hits":[]', '{"records":[{"id":', '{"id":"mem_')
+_OWN_COMMAND = (
+    r"(?m)(?:^|[;&|(]|\brun )[ \t]{0,9}[^\s;&|(]{0,200}?cavemem['\"]? +"
+    r"(?:search|recall|recover|remember|forget|review|load-context|auto-save)\b"
+)
+
+
+def is_ours(call: ToolCall) -> bool:
+    """Whether it uses memory itself. Storing it would copy old records, out of reach of `forget`."""
+    if call.action == "shell":
+        line = arguments.command(call.arguments)
+        return "cavemem" in line and re.search(_OWN_COMMAND, line) is not None
+    if any(name in call.name.lower() for name in _OWN_TOOLS):
+        return True
+    return call.output.startswith(_OWN_RESULTS)
+
+
+def describe(given: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, Call]:
+    """Return the record's text and the call. Text is redacted before it is cut."""
+    paths = arguments.files(given.arguments)
+    names = tuple(relative_name(path, cwd, worktree) for path in paths[:_MAX_FILES])
+    hidden = _excluded_files(given, paths, cwd, gate)[:_MAX_NAMED_EXCLUSIONS]
+    if hidden:
+        step = _step_without_content(given, names)
+        call = Call(given.name, step, given.outcome, given.exit_code, excluded=True)
+        return excluded_text(given.name, [relative_name(p, cwd, worktree) for p in hidden]), call
+
+    text, step = _input(given, names, gate)
+    output = _output(given, cwd, gate)
+    if isinstance(step, Command):
+        step = step._replace(folder=_folder(cwd, worktree), error=_error(given, output, worktree))
+    call = Call(given.name, step, given.outcome, given.exit_code)
+    text += call.outcome_line()
+    if not output.strip():
+        return text, call
+    return f"{text}\n{output}", call._replace(output_at=len(text) + 1)
+
+
+def excluded_text(tool: str, names: list[str]) -> str:
+    return f"{tool} on {', '.join(names)} [excluded: not stored]"
+
+
+def _step_without_content(given: ToolCall, names: tuple[str, ...]) -> Step | None:
+    match given.action:
+        case "shell":
+            return Command("")
+        case "write" | "edit":
+            return Edit(names, whole=given.action == "write")
+        case "read":
+            return Read(names)
+        case "search":
+            return Search("")
+    return None
+
+
+def _input(given: ToolCall, names: tuple[str, ...], gate: Gate) -> tuple[str, Step | None]:
+    if given.action == "shell":
+        line = gate.text(arguments.command(given.arguments)).strip()
+        return "$ " + head_and_tail(line, MAX_INPUT), Command(line[:_MAX_LINE])
+    if given.action == "plan":
+        return _plan(given, gate)
+    step = _step_without_content(given, names)
+    title = gate.text(f"{given.action.title()} {', '.join(names)}")
+    if isinstance(step, Edit):
+        change = head_and_tail(gate.text(arguments.change(given.arguments)), MAX_INPUT)
+        return title + f"\n{change}".rstrip(), step
+    if isinstance(step, Read) and names:
+        return title, step
+    listed = arguments.as_text(gate.data(given.arguments))
+    text = head_and_tail(gate.text(f"{given.name} {listed}").strip(), MAX_INPUT)
+    if isinstance(step, Search):
+        step = Search(text.partition("\n")[0][:_MAX_LINE])
+    return text, step
+
+
+def _plan(given: ToolCall, gate: Gate) -> tuple[str, Plan]:
+    items = []
+    lines = ["Plan"]
+    for item in arguments.plan_items(given.arguments)[:_MAX_ITEMS]:
+        text = gate.text(item.text)[:_MAX_ITEM]
+        items.append(item._replace(text=text))
+        mark = " " if item.is_open else "x"
+        lines.append(f"[{mark}] {text}")
+    return head_and_tail("\n".join(lines), MAX_INPUT), Plan(tuple(items))
+
+
+def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
+    if given.action == "plan":
+        return ""
+    if given.action in ("write", "edit") and given.outcome != "failed":
+        return ""  # it only repeats the file
+    # Only the ends are kept, and no secret is as long as the margin that this leaves around them.
+    output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
+    output = gate.text(frame.strip(without_colour(output)))
+    return head_and_tail(gate.exclusions.filter_output(output, cwd), MAX_OUTPUT)
+
+
+def _folder(cwd: str, worktree: str) -> str:
+    if cwd == worktree:
+        return ""
+    name = relative_name(cwd, cwd, worktree)
+    if name == worktree:  # reached through a symlink
+        return ""
+    return name
+
+
+def _error(given: ToolCall, output: str, worktree: str) -> str:
+    if given.outcome not in ("failed", "unknown") or not output.strip():
+        return ""
+    from cavemem.ingest.error_signature import signature  # its patterns are slow to compile
+
+    return signature(output, worktree, certain=given.outcome == "failed")
+
+
+def _excluded_files(given: ToolCall, paths: list[str], cwd: str, gate: Gate) -> list[str]:
+    hidden = [path for path in paths if gate.exclusions.covers(path, cwd)]
+    names_its_files = bool(paths) and given.action in _FILE_ACTIONS
+    if given.action == "shell":
+        hidden += gate.exclusions.named_in(arguments.command(given.arguments), cwd)
+    elif given.action != "plan" and not names_its_files:
+        hidden += gate.exclusions.named_in(arguments.as_text(given.arguments), cwd)
+    return hidden

@@ -1,0 +1,158 @@
+"""Lists of records, sessions and projects, and figures about them."""
+
+import os
+from collections.abc import Iterable
+
+from cavemem.base import clock, worker_lock
+from cavemem.base.errors import CavememError
+from cavemem.base.home import Home
+from cavemem.base.text import one_line
+from cavemem.memory import embeddings, replies, views
+from cavemem.memory.arguments import checked_kinds, checked_limit, checked_status
+from cavemem.memory.workspace import Workspace, record_named, session_named
+from cavemem.store import Store, spool
+from cavemem.store.model import Record, Session, chronologically
+
+_PAGE = 50
+_SESSIONS = 20
+_DAYS = 30
+_TITLE_WIDTH = 140
+
+
+def records(
+    workspace: Workspace, kinds: Iterable[str], status: str | None, limit: int | None, offset: int
+) -> list[replies.Record]:
+    found = workspace.store.reports.page(
+        workspace.project_id(),
+        checked_kinds(kinds),
+        checked_status(status),
+        checked_limit(limit, _PAGE),
+        offset,
+    )
+    return [views.whole(record) for record in found]
+
+
+def knowledge(workspace: Workspace, kinds: Iterable[str], limit: int) -> list[replies.Record]:
+    found = workspace.store.knowledge.current(workspace.project_id(), checked_kinds(kinds), limit)
+    return [views.whole(record) for record in found]
+
+
+def sessions(workspace: Workspace, limit: int | None, all_projects: bool) -> list[replies.Session]:
+    project = workspace.project_or_all(all_projects)
+    found = workspace.store.sessions.recent(project, checked_limit(limit, _SESSIONS))
+    return [views.session(session) for session in found]
+
+
+def session_page(workspace: Workspace, limit: int | None, offset: int) -> list[replies.Session]:
+    """The sessions that hold records, the latest first, each with its first words and its size."""
+    store, limit = workspace.store, checked_limit(limit, _PAGE)
+    page = []
+    for session in store.sessions.with_work(workspace.project_id(), limit, offset=offset):
+        reply = views.session(session)
+        reply["title"] = _title(store, session)
+        reply["records"] = store.reports.size_of(session.key)
+        page.append(reply)
+    return page
+
+
+def _title(store: Store, session: Session) -> str:
+    for kind in ("prompt", "summary", "tool_call"):
+        first = store.records.earliest(session.key, kind)
+        if first:
+            return one_line(first.text, _TITLE_WIDTH)
+    return ""
+
+
+def session_records(
+    store: Store, session_id: str, limit: int | None, offset: int
+) -> replies.SessionRecords:
+    session = session_named(store, session_id)
+    ids = store.records.ids_in_session(session.id)[offset:]
+    page = _in_order(store, ids[: checked_limit(limit, _PAGE)])
+    return {"session": views.session(session), "records": [views.whole(record) for record in page]}
+
+
+def timeline(
+    store: Store, session_id: str, around_id: int | str | None, limit: int | None
+) -> list[replies.Preview]:
+    ids = store.records.ids_in_session(session_named(store, session_id).id)
+    limit = checked_limit(limit, _PAGE)
+    start = len(ids) - limit
+    if around_id is not None:
+        centre = record_named(store, around_id).id
+        if centre not in ids:
+            raise CavememError(f"Record {centre} is not in session {session_id[:80]!r}.")
+        start = min(start, ids.index(centre) - limit // 2)
+    start = max(start, 0)
+    return [views.preview(record) for record in _in_order(store, ids[start : start + limit])]
+
+
+def _in_order(store: Store, ids: list[int]) -> list[Record]:
+    return sorted(store.records.by_ids(ids), key=chronologically)
+
+
+def projects(store: Store) -> list[replies.StoredProject]:
+    return [
+        {
+            "id": project.uuid,
+            "name": project.name,
+            "records": project.records,
+            "paths": project.paths,
+            "remotes": project.remotes,
+        }
+        for project in store.projects.every()
+    ]
+
+
+def counts(workspace: Workspace) -> dict[str, int]:
+    """The project's records, by kind."""
+    return workspace.store.reports.counts(workspace.project_id())
+
+
+def activity(workspace: Workspace, days: int) -> list[replies.Day]:
+    found = workspace.store.reports.activity(workspace.project_id(), checked_limit(days, _DAYS))
+    return [{"day": day, "ide": ide, "records": count} for day, ide, count in found]
+
+
+def injections(workspace: Workspace, limit: int | None, offset: int) -> replies.Injections:
+    """What sessions were told automatically, the latest first, and what all of it has cost."""
+    reports, project = workspace.store.reports, workspace.project_id()
+    listed: list[replies.Injection] = [
+        {
+            "session": found.session,
+            "ide": found.ide,
+            "ts": clock.iso(found.ts),
+            "kind": found.kind,
+            "tokens": found.tokens,
+            "records": found.records,
+        }
+        for found in reports.injections(project, checked_limit(limit, _PAGE), offset)
+    ]
+    return {"injections": listed, "tokens": reports.injected_tokens(project)}
+
+
+def overview(home: Home) -> replies.Overview:
+    reply: replies.Overview = {
+        "database": home.database,
+        "bytes": 0,
+        "projects": 0,
+        "sessions": 0,
+        "records": 0,
+        "spool": 0,
+        "last_events": {},
+        "worker": "running" if worker_lock.is_running(home) else "not running",
+        "jobs": 0,
+        "embedding": embeddings.empty_state(home.settings),
+    }
+    if os.path.exists(home.database):
+        with Store.open(home) as store:
+            reply["bytes"] = os.path.getsize(home.database)
+            reply["projects"] = len(store.projects.every())
+            reply["sessions"] = store.sessions.count()
+            reply["records"] = store.records.count()
+            reply["jobs"] = store.jobs.count()
+            reply["embedding"] = embeddings.state(store)
+            for ide, ts in store.sessions.last_seen().items():
+                reply["last_events"][ide] = clock.iso(ts)
+    reply["spool"] = len(spool.waiting(home))
+    return reply

@@ -1,0 +1,143 @@
+"""What comes from the server."""
+
+from typing import Any, NamedTuple
+
+from cavemem.base.project import Place
+from cavemem.memory import erasure
+from cavemem.memory.workspace import record_named
+from cavemem.privacy import secrets
+from cavemem.store import Store, fields, format1
+from cavemem.store.knowledge import with_resolution
+from cavemem.store.model import KINDS, Draft
+from cavemem.team.connection import Server
+from cavemem.team.portable import CURSOR, portable_fields
+
+_BATCH = 1000
+_BEGINNING = "1:1:"  # a snapshot in which nothing is visible
+
+
+class Row(NamedTuple):
+    uuid: str
+    author: str
+    kind: str
+    ts: int
+    topic: str | None
+    text: str
+    fields: Any
+    status: str
+    resolution: str | None
+    reviewer: str
+    history: list[Any]
+    forgotten: bool
+    xid: str
+
+
+_CHANGED = f"""SELECT uuid::text, {", ".join(Row._fields[1:])} FROM cavemem.records
+WHERE project = %(remote)s AND xid >= %(oldest)s::xid8
+  AND NOT pg_visible_in_snapshot(xid, %(seen)s::pg_snapshot)"""
+
+
+def pull(store: Store, server: Server, remote: str, me: str) -> int:
+    """Take all that the last pull's snapshot could not see. Returns how many records changed."""
+    receiver = _Receiver(store, remote, me)
+    seen = store.variables[CURSOR + remote] or _BEGINNING
+    changed = 0
+    with server.transaction(), server.cursor("changed") as rows:
+        server.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        now: str = server.execute("SELECT pg_current_snapshot()::text").fetchall()[0][0]
+        if _end_of(now) < _end_of(seen):  # the server was restored
+            seen = _BEGINNING
+        rows.execute(_CHANGED, {"remote": remote, "oldest": seen.partition(":")[0], "seen": seen})
+        proven = _end_of(seen)
+        while batch := [Row(*row) for row in rows.fetchmany(_BATCH)]:
+            proven = max(proven, *(int(row.xid) + 1 for row in batch))
+            changed += receiver.receive(batch)
+    store.variables[CURSOR + remote] = _ending_at(now, proven)
+    return changed
+
+
+def _end_of(snapshot: str) -> int:
+    return int(snapshot.split(":")[1])
+
+
+def _ending_at(snapshot: str, end: int) -> str:
+    """A crash lets the server give out again the ids after its last durable commit. So the
+    snapshot is trusted only as far as a committed row has proven."""
+    oldest, _, running = snapshot.split(":")
+    earlier = [xid for xid in running.split(",") if xid and int(xid) < end]
+    return f"{min(int(oldest), end)}:{end}:{','.join(earlier)}"
+
+
+class _Receiver:
+    """Applies the rows of one project to the local store."""
+
+    def __init__(self, store: Store, remote: str, me: str) -> None:
+        self._store = store
+        self._remote = remote
+        self._me = me
+        with store.transaction():
+            known = store.projects.find(Place("", "", remote=remote))
+            self._project = known or store.projects.create(remote.rpartition("/")[2])
+            store.projects.add_alias(self._project, "remote", remote)
+
+    def receive(self, batch: list[Row]) -> int:
+        store = self._store
+        withdrawn = [row.uuid for row in batch if row.forgotten and self._is_linked(row)]
+        held = [uuid for uuid in withdrawn if store.records.by_uuid(uuid)]
+        if held:
+            erasure.forget(store, held)
+        with store.transaction():
+            for link in filter(None, map(store.sharing.link_of, held)):
+                store.sharing.mark_sent(link)
+            return len(held) + sum(self._take(row) for row in batch if not row.forgotten)
+
+    def _is_linked(self, row: Row) -> bool:
+        """A colleague cannot reach a private record, or another project's, by reusing its UUID."""
+        link = self._store.sharing.link_of(row.uuid)
+        if link:
+            return link.remote == self._remote
+        return row.author == self._me
+
+    def _take(self, row: Row) -> bool:
+        """Return whether the row changed anything here."""
+        store = self._store
+        link, old = store.sharing.link_of(row.uuid), store.records.by_uuid(row.uuid)
+        if link and link.changes:  # ours waits to be pushed, which will bring the row here again
+            return False
+        if old and not self._is_linked(row):
+            return False
+        draft = old.draft() if old else _new_draft(row)
+        cleared = fields.clear(_reviewed(draft, row), store.gate)
+        changed = old is None or cleared != old.draft()
+        if old and changed:
+            revised = cleared._replace(revised_at=old.revision().revised_at)
+            store.records.rewrite(old, revised, spread=False)
+        elif not old and not (
+            cleared.text.strip() and store.records.add(self._project, None, cleared)
+        ):
+            # It was forgotten here while we were not linked, as between leaving and joining again.
+            if row.author == self._me and store.erasure.uuid_was_forgotten(row.uuid):
+                store.sharing.link(row.uuid, self._remote, mine=True, changes=1)
+            return False
+        store.sharing.link(row.uuid, self._remote, mine=row.author == self._me, changes=0)
+        if cleared.topic:
+            store.knowledge.resettle(record_named(store, row.uuid))
+        return changed
+
+
+def _new_draft(row: Row) -> Draft:
+    kind = row.kind if row.kind in KINDS else "note"
+    text = secrets.mask(row.text)
+    # The server holds records as format 1 did.
+    given = format1.converted(kind, text, portable_fields(row.fields, secrets.mask))
+    details = fields.decode(given)._replace(author=row.author)
+    topic = row.topic and secrets.mask(row.topic)
+    return Draft(kind, "team", row.ts, text, details, uuid=row.uuid, topic=topic)
+
+
+def _reviewed(draft: Draft, row: Row) -> Draft:
+    draft = with_resolution(draft, secrets.mask(row.resolution or ""))
+    details = draft.details._replace(history=row.history, reviewed_by="")
+    if row.history:
+        details = details._replace(reviewed_by=row.reviewer)
+    return draft._replace(status=row.status, details=details)

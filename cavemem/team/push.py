@@ -1,0 +1,107 @@
+"""What goes to the server. Nothing does unless it has been linked, by `share` or by the rule."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from cavemem.base.project import Place
+from cavemem.privacy import secrets
+from cavemem.privacy.switches import is_listed
+from cavemem.store import Store, fields
+from cavemem.store.knowledge import without_resolution
+from cavemem.store.model import Record
+from cavemem.store.sharing import SCANNED, Link
+from cavemem.team.connection import Server
+from cavemem.team.portable import CURSOR, portable_fields
+
+_BATCH = 2000
+_RULE = "team rule"  # the variable that holds the projects which were last shared by the setting
+_UPSERT = """
+INSERT INTO cavemem.records (project, uuid, kind, ts, topic, text, fields, status, resolution)
+SELECT * FROM jsonb_to_recordset(%s::jsonb) AS given (project text, uuid uuid, kind text, ts bigint,
+    topic text, text text, fields jsonb, status text, resolution text)
+ON CONFLICT (project, uuid) DO UPDATE SET status = excluded.status, resolution = excluded.resolution
+"""
+_FORGET = """UPDATE cavemem.records SET forgotten = true
+             WHERE project = %s AND uuid = %s AND author = current_user"""
+
+
+def apply_rule(store: Store, access: Mapping[str, str]) -> None:
+    """Link the confirmed knowledge of the projects that `team.shareProjects` names."""
+    remotes = _shared_projects(store, access)
+    with store.transaction():
+        scanned = 0
+        if store.variables[_RULE] == str(remotes):
+            scanned = int(store.variables[SCANNED] or 0)
+        if remotes:
+            for record in store.sharing.candidates(remotes, after=scanned):
+                if not record.details.raw:  # that may be a prompt or tool output, pasted in
+                    store.sharing.link(record.uuid, remotes[record.project], mine=True, changes=1)
+        store.variables[_RULE] = str(remotes)
+        store.variables[SCANNED] = str(store.records.last_id())
+
+
+def _shared_projects(store: Store, access: Mapping[str, str]) -> dict[int, str]:
+    """The remote of each project that the setting names, and to which we may write."""
+    patterns = store.home.settings["team.shareProjects"]
+    found = {}
+    for project in store.projects.every():
+        for remote in project.remotes:
+            places = [Place(path, path, remote=remote) for path in project.paths or [project.name]]
+            if access.get(remote) == "writer" and any(is_listed(patterns, p) for p in places):
+                found[project.id] = remote
+    return found
+
+
+def push(store: Store, server: Server, access: Mapping[str, str]) -> int:
+    """Return how many changes went. Each is marked only after the server has committed it."""
+    sent, after = 0, ""
+    while links := store.sharing.waiting(after, _BATCH):
+        after = links[-1].uuid
+        sent += _send(
+            store, server, [link for link in links if access.get(link.remote) == "writer"]
+        )
+        # One's own changes wait for write access. A reader's review of others' records is undone.
+        with store.transaction():
+            for link in links:
+                if access.get(link.remote) != "writer" and not link.mine:
+                    store.sharing.mark_sent(link)
+                    store.variables[CURSOR + link.remote] = ""
+    return sent
+
+
+def _send(store: Store, server: Server, links: list[Link]) -> int:
+    records, rows, withdrawn = [], [], []
+    for link in links:
+        record = store.records.by_uuid(link.uuid)
+        if record:
+            records.append(record)
+            rows.append(_row(store, link.remote, record))
+        elif store.erasure.uuid_was_forgotten(link.uuid):
+            withdrawn.append((link.remote, link.uuid))
+    with server.transaction():
+        server.execute(_UPSERT, (json.dumps(rows),))
+        server.cursor().executemany(_FORGET, withdrawn)
+    with store.transaction():
+        for link in links:
+            store.sharing.mark_sent(link)
+        for record in records:
+            store.knowledge.resettle(record)
+    return len(rows) + len(withdrawn)
+
+
+def _row(store: Store, remote: str, record: Record) -> dict[str, Any]:
+    def outgoing(text: str) -> str:  # masked even if the user keeps secrets on their own disk
+        return secrets.mask(store.gate.text(text))
+
+    return {
+        "project": remote,
+        "uuid": record.uuid,
+        "kind": record.kind,
+        "ts": record.ts,
+        "topic": record.topic and outgoing(record.topic),
+        "text": outgoing(without_resolution(record)),
+        "fields": portable_fields(fields.encode(record.details), outgoing),
+        "status": record.status,
+        "resolution": outgoing(record.details.resolution) or None,
+    }

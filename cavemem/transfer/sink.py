@@ -1,0 +1,213 @@
+"""Where every import puts what it reads: redacted, in the right store, in short transactions."""
+
+import os
+import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache
+from types import TracebackType
+from typing import NamedTuple, Self
+
+from cavemem.base.home import Home
+from cavemem.base.project import Place, locate
+from cavemem.base.text import well_formed
+from cavemem.ingest.tool_calls import excluded_text
+from cavemem.privacy.gate import Gate
+from cavemem.store import Store
+from cavemem.store.fields import clear
+from cavemem.store.model import GLOBAL, NO_DETAILS, STATUSES, Cleared, Draft, Record, Visit
+from cavemem.store.steps import Command
+
+UNKNOWN_PROJECT = "unknown"
+NOWHERE = Place("", "")
+_TRANSACTION_SECONDS = 0.5  # hooks that meet the lock spool their events meanwhile
+_PAUSE_SECONDS = 0.025
+_PROBLEMS_SHOWN = 5
+_NAMED_EXCLUSIONS = 5
+
+
+@dataclass
+class Report:
+    added: int = 0
+    known: int = 0  # were there already
+    updated: int = 0  # were there, and got a later review or edit
+    forgotten: int = 0  # were there, and had been forgotten elsewhere
+    sessions: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)  # the first few
+
+    def skip(self, problem: str) -> None:
+        self.skipped += 1
+        if len(self.problems) < _PROBLEMS_SHOWN:
+            self.problems.append(problem)
+
+
+class Owner(NamedTuple):
+    """Where a record belongs."""
+
+    store: Store
+    project: int
+    place: Place = NOWHERE
+    session: int | None = None
+
+
+class Sink:
+    """Use it in a `with` block. What a failure rolls back comes again with the next run."""
+
+    def __init__(self, home: Home, report: Report | None = None, route: bool = True) -> None:
+        """With `route`, a project that has a store of its own gets its records there."""
+        home.settings.require_readable()
+        self.home = home
+        self.gate = Gate(home.settings)
+        self.report = report or Report()
+        self.project_at = cache(self._project_at)
+        self.project_named = cache(self._project_named)
+        self._route = route
+        self._stores: dict[str, Store] = {}  # by path
+        self._current: Store | None = None
+        self._transaction = ExitStack()
+        self._began = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        with ExitStack() as closing:
+            for store in self._stores.values():
+                closing.enter_context(store)
+            self._transaction.__exit__(kind, error, traceback)
+            if error is None and (self.report.added or self.report.updated):
+                for store in self._stores.values():
+                    store.request_sync()
+
+    def use(self, store: Store) -> Store:
+        """Begin a transaction on the store, or go on with its open one.
+
+        Now and then this commits and pauses, or no other writer would ever get the lock.
+        """
+        if store is self._current and time.monotonic() - self._began < _TRANSACTION_SECONDS:
+            return store
+        is_same = store is self._current
+        self.commit()
+        if is_same:
+            time.sleep(_PAUSE_SECONDS)
+        self._transaction.enter_context(store.transaction())
+        self._current, self._began = store, time.monotonic()
+        return store
+
+    def commit(self) -> None:
+        self._current = None
+        self._transaction.close()
+
+    def main_store(self) -> Store:
+        return self._open(self.home)
+
+    def store_of(self, place: Place) -> Store:
+        if not self._route:
+            return self.main_store()
+        return self._open(self.home.serving(place))
+
+    def every_store(self) -> list[Store]:
+        if not self._route:
+            return [self.main_store()]
+        return [self._open(home) for home in self.home.every_store()]
+
+    def everywhere(self) -> Owner:
+        """The owner of global records."""
+        return Owner(self.main_store(), GLOBAL)
+
+    def project_of(self, place: Place) -> Owner:
+        if not place.root:
+            return self.project_named(UNKNOWN_PROJECT)
+        store = self.use(self.store_of(place))
+        # Today's branch says nothing of a past session's.
+        return Owner(store, store.projects.ensure(place), place._replace(branch=""))
+
+    def session(self, owner: Owner, start: Visit, seen: int | None, ended: int | None) -> Owner:
+        """Return the owner of this session's records."""
+        start = start._replace(
+            session=well_formed(start.session),
+            ide=well_formed(start.ide),
+            cwd=well_formed(start.cwd),
+        )
+        sessions = self.use(owner.store).sessions
+        if not sessions.named(start.session):
+            self.report.sessions += 1
+        key = sessions.touch(owner.project, start)
+        for ts, phase in ((seen, ""), (ended, "end")):
+            if ts is not None:
+                sessions.touch(owner.project, start._replace(ts=ts, phase=phase))
+        return owner._replace(session=key)
+
+    def record(self, owner: Owner, draft: Draft, id_: int | None = None) -> int | None:
+        """Redact and store a record. Returns its id if it is new, or has changed."""
+        cleared = clear(self._without_excluded(draft), self.gate)
+        if not cleared.text.strip():
+            return None
+        records = self.use(owner.store).records
+        known = records.by_uuid(draft.uuid) if draft.uuid else None
+        if known and _version(cleared) > _version(known):
+            records.rewrite(known, cleared)
+            self.report.updated += 1
+            return known.id
+        return self.add(owner, cleared, id_)
+
+    def add(self, owner: Owner, cleared: Cleared, id_: int | None = None) -> int | None:
+        stored = self.use(owner.store).records.add(owner.project, owner.session, cleared, id_)
+        if stored is None:
+            self.report.known += 1
+        else:
+            self.report.added += 1
+        return stored
+
+    def _open(self, home: Home) -> Store:
+        if home.database not in self._stores:
+            self.commit()  # opening may upgrade the store, which takes time
+            self._stores[home.database] = Store.open(home)
+            self._stores[home.database].catch_up()
+        return self._stores[home.database]
+
+    def _project_at(self, cwd: str) -> Owner:
+        if not cwd:
+            return self.project_of(NOWHERE)
+        return self.project_of(locate(cwd))
+
+    def _project_named(self, name: str) -> Owner:
+        name = well_formed(name)
+        for root in self.home.stores():
+            if os.path.basename(root) == name and os.path.isdir(root):
+                return self.project_at(root)
+        store = self.use(self.main_store())
+        matches = store.projects.named(name)
+        if matches:
+            return Owner(store, matches[0].id)
+        return Owner(store, store.projects.create(name))
+
+    def _without_excluded(self, draft: Draft) -> Draft:
+        """Apply this machine's exclusions to a tool call that was captured elsewhere."""
+        exclusions, call = self.gate.exclusions, draft.details.call
+        if draft.kind != "tool_call" or not exclusions.may_occur_in(draft.text):
+            return draft
+        if call and call.excluded:
+            return draft
+        # The first line names the tool's input. The npm package writes the output after it.
+        given = draft.text.partition("\n")[0].partition(" output=")[0]
+        if call and isinstance(call.step, Command):
+            given += f" {call.step.line}"
+        hidden = exclusions.named_in(given, "")[:_NAMED_EXCLUSIONS]
+        if hidden:
+            return draft._replace(text=excluded_text("Tool call", hidden), details=NO_DETAILS)
+        return draft._replace(text=exclusions.filter_output(draft.text, ""))
+
+
+def _version(record: Record | Cleared) -> tuple[int, int, str]:
+    """Of two copies of a record, the greater wins, in whichever order they meet.
+
+    Format 1 did not note when a review was made, so then the status that is further on wins.
+    """
+    return record.revised_at, STATUSES.index(record.status), record.details.resolution

@@ -1,0 +1,23 @@
+"""The process that a hook starts when it meets a store of an older format."""
+
+import os
+import sys
+
+from cavemem.base import files
+from cavemem.base.home import Home
+from cavemem.privacy.error_log import log_failure
+from cavemem.store import upgrade
+
+
+def main(folder: str, database: str, descriptor: str = "") -> None:
+    home = Home(folder, database)
+    inherited_lock = os.fdopen(int(descriptor), "rb") if descriptor else None
+    try:
+        upgrade.run(home, inherited_lock)
+    except Exception as error:
+        log_failure(home, "upgrade", error)
+        files.write_private(upgrade.failure_mark(home), b"")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
