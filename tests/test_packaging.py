@@ -1,15 +1,19 @@
 """The package as users get it: outside the checkout, with no extras."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
+import json5
 import pytest
 
+from support import releases
 from support.mcp_client import serve
-from support.sandbox import BIN, REPOSITORY
+from support.sandbox import BIN, REPOSITORY, eventually
+from support.work import fix_rounding
 
 pytestmark = pytest.mark.packaging
 REAL_ENV = dict(os.environ)  # with the user's package cache and index
@@ -86,3 +90,67 @@ def test_a_rebuilt_environment_keeps_the_hook_lines_and_so_codexs_trust(box, sou
     install_tool(box, "--force", source, tools="other tools")
     assert "already installed" in user.cli("install", "--ide", "codex").stdout
     assert user.problems() == []
+
+
+def test_the_released_version_is_upgraded_in_place(box, source):
+    released = releases.source_of(releases.FORMAT_1, box.home.parent / "released")
+    goose = ("--with", released / "plugins" / "cavemem-goose")
+    configs = {
+        ".claude/settings.json": '{\n\t"model": "opus" }',
+        ".codex/config.toml": "# mine\nmodel = 'x'",
+        ".gemini/settings.json": '// mine\n{"theme": "dark"}',
+        ".config/goose/config.yaml": "# mine\nGOOSE_PROVIDER: openai\n",
+    }
+    for name, text in configs.items():
+        box.write(name, text)
+    user = install_tool(box, released, *goose)
+
+    def dotfiles():
+        return {name: data for name, data in user.snapshot().items() if name.startswith(".")}
+
+    def prompt_through_installed_hooks(text):
+        (plugin,) = user.home.glob(".agents/plugins/cavemem/**/hooks.json")
+        for config, event in {
+            ".claude/settings.json": "UserPromptSubmit",
+            ".codex/hooks.json": "UserPromptSubmit",
+            ".gemini/settings.json": "BeforeAgent",
+            plugin: "UserPromptSubmit",
+        }.items():
+            hooks = json5.loads((user.home / config).read_text())["hooks"]
+            payload = {
+                "session_id": str(config),
+                "cwd": str(user.project),
+                "prompt": text,
+                "message": text,
+            }
+            user.run(
+                ["sh", "-c", hooks[event][0]["hooks"][0]["command"]], stdin=json.dumps(payload)
+            )
+
+    def records():
+        rows = map(json.loads, user.cli("export", "-").stdout.splitlines())
+        return {row["uuid"]: row for row in rows if row["type"] == "observation"}
+
+    untouched = dotfiles()
+    user.cli("install", "--all", "--trust")
+    fix_rounding(user.session("rounding"))
+    user.remember("The queue is Postgres", "--type", "decision")
+    user.cli("auto-save", "--summary", "Totals are fixed.")
+    prompt_through_installed_hooks("before the upgrade")
+    before, wired, version = records(), dotfiles(), user.cli("--version").stdout
+
+    install_tool(box, source, *goose)
+    prompt_through_installed_hooks("after the upgrade")
+    eventually(lambda: user.texts().count("after the upgrade") == 4)  # with no command run
+
+    assert user.cli("--version").stdout != version
+    assert dotfiles() == wired
+    after = records()
+    assert len(after) == len(before) + 4
+    assert all(after[uuid].items() >= row.items() for uuid, row in before.items())
+    assert "The queue is Postgres" in user.session().start()
+    assert "goose" in [adapter["id"] for adapter in user.json("plugins")["adapters"]]
+    assert [check for check in user.problems() if check["status"] == "fail"] == []
+    assert user.log() == ""
+    user.cli("uninstall", "--all")
+    assert dotfiles() == untouched

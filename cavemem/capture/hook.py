@@ -12,9 +12,8 @@ from cavemem.ingest import drafts, validation
 from cavemem.plugin import codecs
 from cavemem.plugin.events import ContextRules, Event, OtherIde
 from cavemem.privacy import switches
-from cavemem.privacy.error_log import log_failure
 from cavemem.privacy.gate import Gate
-from cavemem.store import Store, spool
+from cavemem.store import Store
 from cavemem.store.model import Cleared, Filed, Visit
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ def run(argv: list[str]) -> str:
         flags = {"--home": probe, "--db": f"{probe}/memory.db"}
     home = Home(flags["--home"], flags["--db"])
     if len(words) < 2:
-        log_failure(home, "hook", CavememError(_USAGE))
+        _log_failure(home, "hook", CavememError(_USAGE))
         return ""
     ide, name, *stray = words
     return _Hook(home, ide, name).reply(stray)
@@ -53,6 +52,12 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     return words, flags
 
 
+def _log_failure(home: Home, source: str, error: BaseException) -> None:
+    from cavemem.privacy.error_log import log_failure  # each module costs a hook 1% of its time
+
+    log_failure(home, source, error)
+
+
 class _Hook:
     def __init__(self, home: Home, ide: str, name: str) -> None:
         self._home = home
@@ -67,7 +72,7 @@ class _Hook:
             for event in self._events(stray):
                 contexts.append(self._take_or_log(event))
         except (Exception, SystemExit) as error:
-            log_failure(self._home, self._source, error)
+            _log_failure(self._home, self._source, error)
         if self._codec is None:
             return ""
         return self._codec.encode(self._name, "\n".join(filter(None, contexts)))
@@ -99,7 +104,7 @@ class _Hook:
         try:
             return self._take(validation.live_event(event), self._codec.CONTEXT)
         except Exception as error:
-            log_failure(self._home, self._source, error)
+            _log_failure(self._home, self._source, error)
             return ""
 
     def _take(self, event: Event, rules: ContextRules) -> str:
@@ -142,13 +147,13 @@ class _Hook:
         return filed
 
     def _spool(self, home: Home, visit: Visit, draft: Cleared | None, cause: Exception) -> None:
+        from cavemem.store import spool, upgrade
+
         if not isinstance(cause, StoreBusy | OldFormat):
-            log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
+            _log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
         spool.put(home, visit, draft)
         log.write(home, "debug", self._source, "spooled")
         if isinstance(cause, OldFormat):
-            from cavemem.store import upgrade
-
             upgrade.start_in_background(home)
 
     def _follow_up(self, store: Store, event: Event, filed: Filed) -> None:
@@ -158,7 +163,7 @@ class _Hook:
         except StoreBusy:
             pass
         except Exception as error:
-            log_failure(store.home, self._source, error)
+            _log_failure(store.home, self._source, error)
 
     def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
         """False for most tool calls, which then do not load the code that writes replies."""

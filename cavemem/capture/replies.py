@@ -2,7 +2,7 @@
 
 from cavemem.base.errors import StoreError
 from cavemem.context import terse, tokens
-from cavemem.context.frame import Context
+from cavemem.context.budget import Context
 from cavemem.plugin.events import ContextRules, Event
 from cavemem.store import Store
 from cavemem.store.injections import BRIEFING

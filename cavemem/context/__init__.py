@@ -1,1 +1,1 @@
-"""What is said to a model: briefings, and the frame around them."""
+"""What is said to a model: briefings, hints and summaries."""

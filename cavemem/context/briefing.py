@@ -1,12 +1,11 @@
 """What a new session is told about the state of the work."""
 
-from cavemem.base import clock
+from cavemem.base import clock, frame
 from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
 from cavemem.base.text import one_line
-from cavemem.context import frame, knowledge, session_lines, story
-from cavemem.context.budget import Bid, Block, Line, fit
-from cavemem.context.frame import Context
+from cavemem.context import knowledge, session_lines, story
+from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
 from cavemem.store.model import Session

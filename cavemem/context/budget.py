@@ -9,6 +9,13 @@ _CHEAPEST_LINE = 6  # tokens
 _CHARACTERS_PER_TOKEN = 3
 
 
+class Context(NamedTuple):
+    """Framed text for a model, or none, and the records that it cites."""
+
+    text: str = ""
+    records: tuple[int, ...] = ()
+
+
 class Bid(NamedTuple):
     """A line's claim to some room. Lower ranks are served first, and a later bid widens the line."""
 

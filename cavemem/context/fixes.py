@@ -1,9 +1,8 @@
 """What made a failing command pass when it failed the same way before."""
 
-from cavemem.base import clock
-from cavemem.context import commands, frame, prose
-from cavemem.context.budget import Bid, Block, Line, fit
-from cavemem.context.frame import Context
+from cavemem.base import clock, frame
+from cavemem.context import commands, prose
+from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record

@@ -1,10 +1,9 @@
 """What is recalled automatically for a prompt."""
 
-from cavemem.base import clock
+from cavemem.base import clock, frame
 from cavemem.base.text import one_line
-from cavemem.context import frame, staleness, terse
-from cavemem.context.budget import Bid, Block, Line, fit
-from cavemem.context.frame import Context
+from cavemem.context import staleness, terse
+from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.search.query import Term, terms
 from cavemem.search.recall import recall

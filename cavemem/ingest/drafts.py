@@ -1,9 +1,8 @@
 """From a validated event to what is stored of it."""
 
-from cavemem.base import clock, ids
+from cavemem.base import clock, frame, ids
 from cavemem.base.project import Place, locate
 from cavemem.base.text import head_and_tail, well_formed
-from cavemem.context import frame
 from cavemem.ingest import tool_calls
 from cavemem.plugin.events import Event, ToolCall
 from cavemem.privacy.gate import Gate

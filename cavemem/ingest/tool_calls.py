@@ -2,9 +2,9 @@
 
 import re
 
+from cavemem.base import frame
 from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
-from cavemem.context import frame
 from cavemem.ingest import arguments
 from cavemem.plugin.events import ToolCall
 from cavemem.privacy.gate import Gate

@@ -83,8 +83,10 @@ def is_named_secret(name: str, value: str) -> bool:
 
 def _formats_in(text: str) -> Iterator[tuple[str, str]]:
     for kind, literals, pattern in _FORMATS:
-        if any(literal in text for literal in literals):
-            yield kind, pattern
+        for literal in literals:  # a plain loop, because this runs for every field of every event
+            if literal in text:
+                yield kind, pattern
+                break
 
 
 def _assigned(text: str) -> Iterator[tuple[int, int]]:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
+from cavemem.base import frame
 from cavemem.base.errors import CavememError
-from cavemem.context import frame, summary
+from cavemem.context import summary
 from cavemem.memory import Memory, UnknownProject, listings
 from cavemem.memory.summaries import last_summary
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 
-from cavemem.base import clock, files, worker_lock
+from cavemem.base import clock, files
 from cavemem.base.errors import OldFormat, StoreError
 from cavemem.base.home import Home
 from cavemem.base.light_typing import TYPE_CHECKING, BinaryIO
 from cavemem.privacy.gate import Gate
-from cavemem.store import locks, spool
+from cavemem.store import locks
 from cavemem.store.database import FORMAT, Database, cannot_open
 from cavemem.store.index import Index
 from cavemem.store.model import Cleared, Filed, Visit
@@ -62,7 +62,8 @@ class Store:
 
             upgrade.run(home)
             store = cls._connect(home, LOCK_WAIT, _MAINTENANCE_WAIT)
-        with suppress(StoreError):  # it stays pending, and doctor reports it
+        with suppress(StoreError):  # the next command tries again, and doctor reports it
+            store._db.choose_journal()  # the file may have been moved
             store.erasure.resume()
         return store
 
@@ -183,6 +184,10 @@ class Store:
 
     def drain(self, seconds: float = float("inf")) -> None:
         """Store the events in the spool, oldest first, until the time is up."""
+        if not files.names_in(self.home.spool):  # nearly always, so the module need not load
+            return
+        from cavemem.store import spool
+
         remaining = spool.waiting(self.home)[::-1]
         deadline = time.monotonic() + seconds
         while remaining and time.monotonic() < deadline:
@@ -192,6 +197,8 @@ class Store:
                 files.remove(path)
 
     def _drain_batch(self, remaining: list[str], deadline: float) -> list[str]:
+        from cavemem.store import spool
+
         stored: list[str] = []
         while remaining and len(stored) < _DRAIN_BATCH:
             path = remaining.pop()
@@ -205,7 +212,7 @@ class Store:
 
     def catch_up(self) -> None:
         """Drain the spool, unless the store is locked or full. It can be read in either case."""
-        if self._db.in_transaction or not spool.waiting(self.home):
+        if self._db.in_transaction or not files.names_in(self.home.spool):
             return
         with suppress(StoreError), self._db.waiting_at_most(_CATCH_UP_LOCK_WAIT):
             self.drain()
@@ -218,9 +225,11 @@ class Store:
 
     def wake_worker(self) -> None:
         """Start the worker if it has something to do."""
-        if not self.home.settings["embedding.autoStart"] or worker_lock.is_running(self.home):
+        if not self.home.settings["embedding.autoStart"]:
             return
-        if self.jobs.has_work(clock.now()):
+        from cavemem.base import worker_lock
+
+        if not worker_lock.is_running(self.home) and self.jobs.has_work(clock.now()):
             worker_lock.start(self.home)
 
 
@@ -234,6 +243,7 @@ def _current_database(path: str, wait: float) -> Database:
         if found == 0:
             from cavemem.store import migrations
 
+            db.choose_journal()
             migrations.migrate(db)
     except BaseException:
         db.close()

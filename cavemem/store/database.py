@@ -8,7 +8,6 @@ from contextlib import contextmanager, suppress
 from cavemem.base import files
 from cavemem.base.errors import StoreBusy, StoreDamaged, StoreError
 from cavemem.base.light_typing import TYPE_CHECKING, Any
-from cavemem.base.mounts import network_mount
 
 if TYPE_CHECKING:
     import sqlite3
@@ -127,12 +126,18 @@ class Database:
         return found
 
     def configure(self) -> None:
+        """Set what lasts only as long as this connection."""
+        self.run("PRAGMA synchronous = FULL")
+        self.run("PRAGMA secure_delete = ON")
+
+    def choose_journal(self) -> None:
+        """Use the WAL, unless the file is on a network. The file remembers the choice."""
+        from cavemem.base.mounts import network_mount
+
         if network_mount(self.path):
             self._set_journal("DELETE")
         else:
             self._set_journal("WAL")
-        self.run("PRAGMA synchronous = FULL")
-        self.run("PRAGMA secure_delete = ON")
 
     def _set_journal(self, mode: str) -> None:
         deadline = time.monotonic() + self._wait

@@ -90,8 +90,6 @@ class Draft(NamedTuple):
 class Cleared(Draft):
     """A draft that has been redacted. The store and the spool accept nothing else."""
 
-    __slots__ = ()
-
 
 class Visit(NamedTuple):
     """A sign of life from a session."""

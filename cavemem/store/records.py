@@ -55,7 +55,7 @@ def _record(row: Row) -> Record:
     details = NO_DETAILS
     if stored != b"{}":
         details = fields.decode(fields.parse(stored.decode(errors="replace")))
-    return Record._make((*columns, details, text.decode(errors="replace")))
+    return Record._make([*columns, details, text.decode(errors="replace")])
 
 
 class Records:

@@ -120,6 +120,7 @@ def _rebuild(damaged: str, fresh: str) -> int:
         with suppress(sqlite3.DatabaseError):  # read on past a damaged entry of the schema
             old.execute("PRAGMA writable_schema = ON")
         new.configure()
+        new.choose_journal()
         migrations.migrate(new, migrations.format_with(_columns(old, "records")))
         with new.transaction():
             for table in (*_WITHOUT_ROWID, *_WITH_ROWID):

@@ -1,7 +1,6 @@
 """Bringing a store of an older format up to date. This never runs inside a hook."""
 
 import os
-import shutil
 import time
 from contextlib import closing, suppress
 
@@ -66,6 +65,7 @@ def _migrate(home: Home, db: Database, found: int) -> None:
 
     worker_lock.ask_to_stop(home)  # it is of the old version, and keeps a new one from starting
     db.configure()
+    db.choose_journal()
     _back_up(home, db, f"{home.database}.v{found}{BACKUP_SUFFIX}")
     migrations.migrate(db)
     # Hooks still spool, so none of them has to wait for this backlog or work it off.
@@ -73,6 +73,8 @@ def _migrate(home: Home, db: Database, found: int) -> None:
 
 
 def _back_up(home: Home, db: Database, path: str) -> None:
+    import shutil  # hooks import this module, to start an upgrade
+
     for leftover in backups(home.database):
         if leftover.endswith((".tmp", ".tmp-journal")):  # of an upgrade that was killed
             files.remove(leftover)

@@ -2,8 +2,9 @@
 
 import time
 
+from cavemem.base import frame
 from cavemem.base.settings import Settings
-from cavemem.context import compression, frame, terse
+from cavemem.context import compression, terse
 from cavemem.ingest.error_signature import signature
 from cavemem.privacy import identity
 from cavemem.privacy.gate import Gate

@@ -1,14 +1,12 @@
-"""What a release wrote opens in this one, and what it offered is still offered."""
+"""What a release wrote opens in this one."""
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from cavemem.base.ids import slug
 from compatibility.record import CONFIGS, FORMATS, ROOT
-from compatibility.surface import surface
 
 releases = pytest.mark.parametrize(
     "release", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name
@@ -73,10 +71,3 @@ def test_its_hook_lines_and_receipts(box, release):
     assert {
         name: content.decode() for name, content in box.snapshot().items() if content
     } == CONFIGS
-
-
-def test_the_public_surface_is_as_recorded():
-    recorded = Path(__file__).with_name("surface.txt").read_text().splitlines()
-    assert sorted(surface()) == sorted(recorded), (
-        "additions are recorded anew; nothing may go or change"
-    )

@@ -1,8 +1,11 @@
 import pytest
 
 from cavemem.base import clock, mounts
+from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.doctor import health
+from cavemem.store import salvage
+from faults import repair
 from support import stores
 
 COUNT = 400
@@ -117,3 +120,45 @@ def test_a_clock_that_jumps_loses_nothing_and_pins_no_session(box):
     assert briefing.index("the latest work") < briefing.index("from the future")
     assert "running" not in briefing
     assert len(box.texts()) == 3
+
+
+def test_four_sessions_write_throughout_a_repair_and_lose_nothing(box):
+    _, during, _ = repair.during_a_repair(box, 10_000)
+    assert during > 4
+
+
+@pytest.mark.parametrize("column", ["text", "fields"])
+def test_invalid_utf_8_in_a_record_is_found_and_stops_no_command(box, store, column):
+    box.session().shell("zebra crossing", "quokka")
+    before = {"text": b"$ zebra", "fields": b'"command":"zebra'}[column]
+    overwrite(store, store.read_bytes().index(before) + len(before), 2)
+    box.configure(embedding={"provider": "none"})
+    assert damaged(box)
+    for command in ("export -", "reindex", "forget --matching marker7 --yes"):
+        box.cli(*command.split())
+    box.cli("doctor", "--fix")
+    assert box.search("quokka")
+    assert box.search("marker398")
+
+
+def test_a_repair_says_what_to_close_when_a_program_keeps_the_store_open(box, store, monkeypatch):
+    monkeypatch.setattr(salvage, "USERS_WAIT", 0.1)
+    with stores.memory_of(box) as memory:
+        memory.remember("before")
+        with pytest.raises(CavememError, match="Close it"):
+            salvage.repair(stores.home_of(box))
+        memory.remember("after")
+    assert box.texts()[-2:] == ["before", "after"]
+
+
+def test_a_repair_starts_over_if_a_program_that_ignores_the_locks_writes(box, store, monkeypatch):
+    rebuild, writes = salvage._rebuild, ["UPDATE records SET status = 'deprecated' WHERE id = 1"]
+
+    def disturbed(*paths):
+        if writes:
+            box.sql(writes.pop())
+        return rebuild(*paths)
+
+    monkeypatch.setattr(salvage, "_rebuild", disturbed)
+    salvage.repair(stores.home_of(box))
+    assert box.sql("SELECT status FROM records WHERE id = 1") == [("deprecated",)]

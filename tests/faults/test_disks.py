@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from support import stores
+
 UNSHARE = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
 PRELUDE = """
 set -e
@@ -54,3 +56,24 @@ def test_a_read_only_home_blocks_nobody_and_doctor_says_so(box):
         cavemem doctor --fix --json || true
     """)  # fmt: skip
     assert failures(report) == {"database"}
+
+
+def test_an_erasure_that_has_no_room_is_finished_when_there_is(box):
+    file = stores.write_jsonl(box, stores.rows(box, [f"record {n} " * 100 for n in range(2000)]))
+    script = f"""
+        cavemem import '{file}' >/dev/null
+        cavemem remember Zanzibarco >/dev/null
+        free=$(df -k --output=avail "$HOME/.cavemem" | tail -1)
+        head -c $((free - 1500))k /dev/zero > "$HOME/.cavemem/ballast"
+        held() {{ cat "$HOME"/.cavemem/memory.db* | grep -aci zanzibar || true; }}
+        cavemem forget --matching Zanzibarco --yes
+        cavemem doctor --json || true
+        held
+        rm "$HOME/.cavemem/ballast"
+        cavemem status >/dev/null
+        held
+    """
+    forgotten, report, held_before, held_after = on_a_small_disk(box, script)
+    assert "MB of free disk space" in forgotten["warnings"][0]
+    assert failures(report) == {"erasure"}
+    assert (bool(held_before), held_after) == (True, 0)

@@ -1,0 +1,37 @@
+"""Sessions that keep firing hooks while something else happens."""
+
+import itertools
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+
+@contextmanager
+def writing(box, sessions):
+    """Yields a dict that gains each prompt whose hook has returned, with the seconds that it took."""
+    returned, stop = {}, threading.Event()
+
+    def write(number):
+        session = box.session(f"writer-{number}")
+        for n in itertools.count():
+            if stop.is_set():
+                return
+            began = time.perf_counter()
+            session.prompt(f"writer{number}event{n}")
+            returned[f"writer{number}event{n}"] = time.perf_counter() - began
+
+    with ThreadPoolExecutor(sessions) as pool:
+        running = [pool.submit(write, number) for number in range(sessions)]
+        try:
+            yield returned
+        finally:
+            stop.set()
+            for writer in running:
+                writer.result()
+
+
+def written(box):
+    """What the store holds of those prompts, once a command has drained the spool."""
+    box.search("anything", "--no-semantic")
+    return sorted(text for (text,) in box.sql("SELECT text FROM records WHERE text LIKE 'writer%'"))
