@@ -5,6 +5,11 @@ import os
 from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import well_formed
 
+_MAX_NAME = 500
+_MAX_BRANCH = 200
+_SHORT_HASH = 8
+_MAX_GIT_FILE = 1_000_000  # bytes
+
 
 class Place(NamedTuple):
     root: str  # the main checkout, or outside git the folder itself
@@ -29,10 +34,12 @@ def locate(folder: str) -> Place:
     current = start
     # A home folder kept in git for its dotfiles does not make all below it one project.
     while current != home or current == start:
-        if git := _git_folder(current):
+        git = _git_folder(current)
+        if git:
             return _repository(current, git)
-        if current == (current := os.path.dirname(current)):
+        if current == os.path.dirname(current):
             break
+        current = os.path.dirname(current)
     return Place(well_formed(start), well_formed(start))
 
 
@@ -43,8 +50,9 @@ def relative_name(path: str, cwd: str, worktree: str) -> str:
     if not full.startswith(inside):
         folder, name = os.path.split(full)
         real = os.path.join(os.path.realpath(folder), name)
-        full = real if real.startswith(inside) else full
-    return full.removeprefix(inside).replace(os.sep, "/")[:500]
+        if real.startswith(inside):
+            full = real
+    return full.removeprefix(inside).replace(os.sep, "/")[:_MAX_NAME]
 
 
 def normalise_remote(url: str) -> str:
@@ -52,7 +60,9 @@ def normalise_remote(url: str) -> str:
     scheme, found, rest = url.strip().partition("://")
     if found:
         host, _, path = rest.rpartition("@")[2].partition("/")
-        host = "" if scheme == "file" else host.partition(":")[0]
+        if scheme == "file":
+            return ""
+        host = host.partition(":")[0]
     else:
         host, _, path = scheme.rpartition("@")[2].partition(":")
     if len(host) < 2 or "/" in host or not path:
@@ -72,17 +82,22 @@ def _git_folder(folder: str) -> str:
 
 def _repository(worktree: str, git: str) -> Place:
     root, common = worktree, git
-    if shared := _read(os.path.join(git, "commondir")):
+    shared = _read(os.path.join(git, "commondir"))
+    if shared:
         common = os.path.realpath(os.path.join(git, shared))
-        root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
+        root = common  # a bare repository has no checkout of its own
+        if os.path.basename(common) == ".git":
+            root = os.path.dirname(common)
     head = _read(os.path.join(git, "HEAD"))
-    branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
+    branch = head[:_SHORT_HASH]
+    if head.startswith("ref: "):
+        branch = head.removeprefix("ref: refs/heads/")[:_MAX_BRANCH]
     try:  # git writes this file once, when the repository is made
         born = os.stat(os.path.join(common, "description")).st_mtime_ns
     except OSError:
         born = 0
     remote = _remote(_read(os.path.join(common, "config")))
-    return Place(well_formed(root), well_formed(worktree), branch[:200], remote, born)
+    return Place(well_formed(root), well_formed(worktree), branch, remote, born)
 
 
 def _remote(config: str) -> str:
@@ -100,6 +115,6 @@ def _remote(config: str) -> str:
 def _read(path: str) -> str:
     try:
         with open(path, "rb") as file:
-            return file.read(1_000_000).decode("utf-8", "replace").strip()
+            return file.read(_MAX_GIT_FILE).decode("utf-8", "replace").strip()
     except (OSError, ValueError):
         return ""

@@ -38,7 +38,7 @@ _SECRET_FILES = [
 SPECS: dict[str, tuple[Any, Rule, str]] = {
     "dataDir": ("~/.cavemem", TEXT, "Folder of the database; the default follows CAVEMEM_HOME."),
     "workerPort": (37777, _whole(1, 65535), "The viewer's port on 127.0.0.1."),
-    "logLevel": ("info", _one_of("debug", "info", "warn", "error"), "Least level that is logged."),
+    "logLevel": ("info", _one_of("debug", "info", "warn", "error"), "The lowest level that is logged."),
     "compression.intensity": (
         "full", _one_of("lite", "full", "ultra"), "How hard text is compressed for a model."),
     "compression.expandForModel": (False, SWITCH, "Send recall hits and briefings uncompressed."),
@@ -64,12 +64,12 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "context.errorFixes": (True, SWITCH, "When an error repeats, say what fixed it before."),
     "capture.enabled": (True, SWITCH, "Capture and inject in projects that neither list names."),
     "capture.excludeProjects": ([], _LIST, "Projects to leave alone: names, folders or globs."),
-    "capture.includeProjects": ([], _LIST, "Projects to serve even if capture.enabled is false."),
+    "capture.includeProjects": ([], _LIST, "Projects to capture even if capture.enabled is false."),
     "retention.maxAgeDays": (0, _whole(0), "Prune captured records older than this; 0 keeps all."),
     "retention.maxRecords": (0, _whole(0), "Captured records kept per project; 0 keeps all."),
     "retention.maxDecisions": (0, _whole(0), "Decisions kept per project; 0 keeps all."),
     "retention.maxDiscoveries": (0, _whole(0), "Discoveries kept per project; 0 keeps all."),
-    "team.shareProjects": ([], _LIST, "Projects whose confirmed knowledge is shared unasked."),
+    "team.shareProjects": ([], _LIST, "Projects whose confirmed knowledge is shared automatically."),
 }  # fmt: skip
 
 SECRET_KEYS = ("embedding.apiKey", "llm.apiKey")

@@ -20,7 +20,7 @@ class Settings:
     def __init__(self, path: str) -> None:
         self.path = path
         self.broken = ""  # why the file cannot be read at all
-        self.invalid: list[str] = []  # values for which the default stands in
+        self.invalid: list[str] = []  # values in whose place the default is used
         self.unknown: list[str] = []
         self._values: dict[str, Any] = {}
         self._document = self._read()
@@ -30,10 +30,14 @@ class Settings:
             self._values.pop(_EXCLUDES, None)
 
     def __getitem__(self, key: str) -> Any:
-        return self._values[key] if key in self._values else _spec(key)[0]
+        if key in self._values:
+            return self._values[key]
+        return _spec(key)[0]
 
     def shown(self, key: str) -> Any:
-        return "(set)" if key in SECRET_KEYS and self[key] else self[key]
+        if key in SECRET_KEYS and self[key]:
+            return "(set)"
+        return self[key]
 
     def require_readable(self) -> None:
         if self.broken:
@@ -45,7 +49,8 @@ class Settings:
         value: Any = typed
         with suppress(ValueError):
             parsed = json.loads(typed)
-            value = parsed if rule is not TEXT or isinstance(parsed, str) else typed
+            if rule is not TEXT or isinstance(parsed, str):
+                value = parsed
         if not rule[1](value):
             raise CavememError(f"{key} must be {rule[0]}, not {typed!r}.")
         with files.wait_for_lock(f"{self.path}.lock"):
@@ -53,9 +58,12 @@ class Settings:
             self.require_readable()
             document.pop(key, None)
             section, _, leaf = key.rpartition(".")
-            if section and not isinstance(document.get(section), dict):
-                document[section] = {}
-            (document[section] if section else document)[leaf] = value
+            if not section:
+                document[leaf] = value
+            elif isinstance(document.get(section), dict):
+                document[section][leaf] = value
+            else:
+                document[section] = {leaf: value}
             if key == _EXCLUDES and not value:
                 document.pop(_NPM_MARK, None)
             files.write_private(self.path, json.dumps(document, indent=2).encode() + b"\n")
@@ -86,8 +94,11 @@ class Settings:
             self._values[key] = value
         elif value is not None:
             self.invalid.append(f"{key} must be {SPECS[key][1][0]}")
-            if isinstance(value, str) and isinstance(default := SPECS[key][0], list):
-                self._values[key] = [*default, value]  # an exclusion holds even without brackets
+            if isinstance(value, str) and isinstance(SPECS[key][0], list):
+                self._values[key] = [
+                    *SPECS[key][0],
+                    value,
+                ]  # an exclusion applies even without brackets
 
 
 def _spec(key: str) -> tuple[Any, Any, str]:

@@ -37,8 +37,10 @@ def one_line(text: str, limit: int) -> str:
     line = " ".join(text[: limit * 8].split())
     if len(line) <= limit:
         return line
-    space = line.rfind(" ", limit * 3 // 4, limit)
-    return line[: space if space > 0 else max(limit - 1, 0)].rstrip(" ,;:") + "…"
+    end = line.rfind(" ", limit * 3 // 4, limit)
+    if end <= 0:
+        end = max(limit - 1, 0)
+    return line[:end].rstrip(" ,;:") + "…"
 
 
 def head_and_tail(text: str, limit: int) -> str:
@@ -46,9 +48,11 @@ def head_and_tail(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     head, tail = text[: limit // 2], text[-(limit // 2) :]
-    if (end := head.rfind("\n", len(head) * 3 // 4)) > 0:
+    end = head.rfind("\n", len(head) * 3 // 4)
+    if end > 0:
         head = head[:end]
-    if (start := tail.find("\n", 0, len(tail) // 4)) >= 0:
+    start = tail.find("\n", 0, len(tail) // 4)
+    if start >= 0:
         tail = tail[start + 1 :]
     return f"{head}\n[… {len(text) - len(head) - len(tail):,} characters left out …]\n{tail}"
 

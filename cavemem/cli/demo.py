@@ -14,13 +14,30 @@ from cavemem.store import Store
 _TEST = {"command": "pytest tests/test_invoice.py -q"}
 _PROMPT = "Invoice totals are sometimes one cent off. Find out why and fix it."
 _CALLS = (
-    ToolCall("Bash", "shell", _TEST, "E   AssertionError: 2.67 != 2.68\n1 failed, 3 passed", "failed", 1),
-    ToolCall("Edit", "edit", {"file_path": "src/invoice.py", "old_string": "round(total, 2)",
-                              "new_string": "total.quantize(CENT, ROUND_HALF_UP)"}, "", "ok"),
+    ToolCall(
+        "Bash", "shell", _TEST, "E   AssertionError: 2.67 != 2.68\n1 failed, 3 passed", "failed", 1
+    ),
+    ToolCall(
+        "Edit",
+        "edit",
+        {
+            "file_path": "src/invoice.py",
+            "old_string": "round(total, 2)",
+            "new_string": "total.quantize(CENT, ROUND_HALF_UP)",
+        },
+        "",
+        "ok",
+    ),
     ToolCall("Bash", "shell", _TEST, "4 passed in 0.62s", "ok"),
-    ToolCall("Bash", "shell", {"command": "make migrate"},
-             'ERROR: column "total" cannot be cast automatically to type numeric', "failed", 2),
-)  # fmt: skip
+    ToolCall(
+        "Bash",
+        "shell",
+        {"command": "make migrate"},
+        'ERROR: column "total" cannot be cast automatically to type numeric',
+        "failed",
+        2,
+    ),
+)
 _ANSWER = (
     "Totals were floats, so 2.675 rounded down. src/invoice.py now uses Decimal with "
     "ROUND_HALF_UP, and the invoice tests pass. Next: add a USING clause to the migration."

@@ -19,9 +19,14 @@ _SHOWN = 5
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @json_option
 def forget(
-    ids: tuple[str, ...], session: str | None, project: str | None, matching: str | None,
-    all_projects: bool, yes: bool, as_json: bool,
-) -> None:  # fmt: skip
+    ids: tuple[str, ...],
+    session: str | None,
+    project: str | None,
+    matching: str | None,
+    all_projects: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Delete records for good."""
     ways = [ids, session, matching.strip() if matching is not None else project]
     if sum(map(bool, ways)) != 1 or (all_projects and not matching):

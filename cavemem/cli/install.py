@@ -27,9 +27,12 @@ Outcome = dict[str, Any]
 _COLOURS = {"+": "green", "-": "red"}
 
 _scope_option = click.option(
-    "--scope", type=click.Choice(["user", "project"]), default="user", show_default=True,
+    "--scope",
+    type=click.Choice(["user", "project"]),
+    default="user",
+    show_default=True,
     help="Your own config, or this repository's.",
-)  # fmt: skip
+)
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff; change nothing.")
 
 
@@ -42,9 +45,14 @@ _dry_run_option = click.option("--dry-run", is_flag=True, help="Show the diff; c
 @_dry_run_option
 @json_option
 def install(
-    ides: tuple[str, ...], every: bool, scope: Scope, tools: str | None, trust: bool,
-    dry_run: bool, as_json: bool,
-) -> None:  # fmt: skip
+    ides: tuple[str, ...],
+    every: bool,
+    scope: Scope,
+    tools: str | None,
+    trust: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
     """Wire cavemem into an IDE (by default, Claude Code)."""
     installer = open_installer()
     may_ask = sys.stdin.isatty() and sys.stdout.isatty() and not (dry_run or as_json)
@@ -119,9 +127,13 @@ def uninstall(
 
 
 def _each(
-    installer: Installer, ides: tuple[str, ...], every: bool, scope: Scope,
-    one: Callable[[Adapter, bool], Outcome | None], as_json: bool,
-) -> list[Outcome]:  # fmt: skip
+    installer: Installer,
+    ides: tuple[str, ...],
+    every: bool,
+    scope: Scope,
+    one: Callable[[Adapter, bool], Outcome | None],
+    as_json: bool,
+) -> list[Outcome]:
     """One IDE's failure does not stop the others."""
     host = installer.host
     chosen = {ide: host.adapter(ide) for ide in ides or (() if every else (DEFAULT_IDE,))}

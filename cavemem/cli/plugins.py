@@ -24,10 +24,16 @@ def plugins(as_json: bool) -> None:
     adapters = list(host.adapters.values())
     if as_json:
         listed = [
-            {"id": a.ide.id, "name": a.ide.name, "origin": a.plugin.origin, "abilities": _abilities(a),
-             "scopes": a.ide.scopes, "verified": a.ide.verified}
+            {
+                "id": a.ide.id,
+                "name": a.ide.name,
+                "origin": a.plugin.origin,
+                "abilities": _abilities(a),
+                "scopes": a.ide.scopes,
+                "verified": a.ide.verified,
+            }
             for a in adapters
-        ]  # fmt: skip
+        ]
         say_json({"adapters": listed, "skipped": [asdict(skipped) for skipped in host.skipped]})
         return
     rows = [

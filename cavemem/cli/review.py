@@ -16,9 +16,13 @@ from cavemem.memory.reviews import ACTIONS
 @click.option("--all-projects", is_flag=True, help="List what is pending everywhere.")
 @json_option
 def review(
-    id_: str | None, action: str | None, resolution: str | None, project: str | None,
-    all_projects: bool, as_json: bool,
-) -> None:  # fmt: skip
+    id_: str | None,
+    action: str | None,
+    resolution: str | None,
+    project: str | None,
+    all_projects: bool,
+    as_json: bool,
+) -> None:
     """List what is pending, or confirm, reject (delete), deprecate or resolve a record."""
     memory = open_memory(project)
     if id_ and not action:

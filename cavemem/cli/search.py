@@ -18,28 +18,44 @@ from cavemem.cli.output import json_option, say, say_json
 @click.option("--no-semantic", is_flag=True, help="Search by keyword alone.")
 @json_option
 def search(
-    query: tuple[str, ...], limit: int | None, project: str | None, all_projects: bool,
-    type_: str | None, since: str | None, before: str | None, no_semantic: bool, as_json: bool,
-) -> None:  # fmt: skip
+    query: tuple[str, ...],
+    limit: int | None,
+    project: str | None,
+    all_projects: bool,
+    type_: str | None,
+    since: str | None,
+    before: str | None,
+    no_semantic: bool,
+    as_json: bool,
+) -> None:
     """Search memory with any text: a question, an error, an identifier."""
     if stray := [word for word in query if word.startswith("--") and " " not in word and query[1:]]:
         raise click.UsageError(
             f"No such option: {stray[0]}. To search for it, quote the whole query."
         )
     hits = open_memory(project).search(
-        " ".join(query), limit, type=type_, since=since, before=before,
-        all_projects=all_projects, semantic=not no_semantic,
-    )  # fmt: skip
+        " ".join(query),
+        limit,
+        type=type_,
+        since=since,
+        before=before,
+        all_projects=all_projects,
+        semantic=not no_semantic,
+    )
     if as_json:
         say_json({"hits": hits})
         return
     for hit in hits:
-        marks = [hit["kind"], hit.get("status"), "superseded" if "superseded_by" in hit else None]
-        marks += [f"by {hit['author']}"] if "author" in hit else []
-        say(f"#{hit['id']}  {hit['ts'][:16]}Z  {', '.join(filter(None, marks))}", "cyan")
+        marks = [hit["kind"]]
+        if "status" in hit:
+            marks.append(hit["status"])
+        if "superseded_by" in hit:
+            marks.append("superseded")
+        if "author" in hit:
+            marks.append(f"by {hit['author']}")
+        say(f"#{hit['id']}  {hit['ts'][:16]}Z  {', '.join(marks)}", "cyan")
         say(f"    {hit['snippet']}")
-    if not hits:
-        say(
-            "Nothing found."
-            + ("" if all_projects else " --all-projects searches beyond this project.")
-        )
+    if not hits and all_projects:
+        say("Nothing found.")
+    elif not hits:
+        say("Nothing found. --all-projects searches beyond this project.")

@@ -41,14 +41,16 @@ def status(as_json: bool) -> None:
         counted(overview[f"{noun}s"], noun) for noun in ("record", "session", "project")
     )
     say()
-    say_table([
-        ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
-        ("Stored", counts),
-        ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
-        ("Search", describe_search(overview["embedding"])),
-        ("Worker", f"{overview['worker']}, {counted(overview['jobs'], 'job')} waiting"),
-        *team,
-    ])  # fmt: skip
+    say_table(
+        [
+            ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
+            ("Stored", counts),
+            ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
+            ("Search", describe_search(overview["embedding"])),
+            ("Worker", f"{overview['worker']}, {counted(overview['jobs'], 'job')} waiting"),
+            *team,
+        ]
+    )
 
 
 def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
@@ -63,8 +65,13 @@ def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
         except CavememError as error:
             warn(str(error))
             continue
-        yield {"id": ide, "detected": detected, "installed": bool(scopes), "scopes": scopes,
-               "last_event": last_events.get(ide)}  # fmt: skip
+        yield {
+            "id": ide,
+            "detected": detected,
+            "installed": bool(scopes),
+            "scopes": scopes,
+            "last_event": last_events.get(ide),
+        }
 
 
 def _wiring(scopes: dict[str, str]) -> str:

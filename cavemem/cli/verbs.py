@@ -24,9 +24,14 @@ _TAKES_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 @project_option
 @json_option
 def remember(
-    text: str, type_: str | None, topic: str | None, files: tuple[str, ...], everywhere: bool,
-    project: str | None, as_json: bool,
-) -> None:  # fmt: skip
+    text: str,
+    type_: str | None,
+    topic: str | None,
+    files: tuple[str, ...],
+    everywhere: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
     """Store TEXT for later sessions. `-` reads stdin."""
     if text == "-":
         text = decoded(sys.stdin.buffer.read(_MAX_BYTES))

@@ -13,14 +13,24 @@ _ROOM = (400, 2400)  # but at least and at most so many characters
 _LONG_OUTPUT = 600
 _LONG_PROSE = 2000
 _MAX_LINE = 600
+_LOG_LINES = 20
+_LOG_SAMPLE = 50_000  # characters
+_SENTENCE_SHARE = 1 / 8  # of a log's lines, at most
+_OVERDRAFT = 1.5  # of the room, for lines that tie as the best match
+_ERROR_LINES = 4
+_EDGE_LINES = 3  # kept from each end when no line answers the query
+_TYPED_WORDS = 20
+_TYPED_WEIGHT = 0.1
 
 
 def record_text(record: Record, level: str | None, query: str = "") -> str:
     text = record.text
     if level is None:
         return text
+    if record.kind == "tool_call" and len(text) <= _LONG_OUTPUT:
+        return text
     if record.kind == "tool_call":
-        return shrink(text, query, level) if len(text) > _LONG_OUTPUT else text
+        return shrink(text, query, level)
     if len(text) > _LONG_PROSE and (query or is_log(text)):
         return shrink(text, query, level)
     return terse.said(text, level)
@@ -28,38 +38,47 @@ def record_text(record: Record, level: str | None, query: str = "") -> str:
 
 def is_log(text: str) -> bool:
     """Many lines, few of which are sentences, and no Markdown code block."""
-    lines = [line.rstrip() for line in text[:50_000].split("\n") if line.strip()]
-    return (
-        len(lines) > 20
-        and "```" not in text
-        and sum(line[-1] in ".!?" for line in lines) < len(lines) / 8
-    )
+    lines = [line.rstrip() for line in text[:_LOG_SAMPLE].split("\n") if line.strip()]
+    if len(lines) <= _LOG_LINES or "```" in text:
+        return False
+    return sum(line[-1] in ".!?" for line in lines) < _SENTENCE_SHARE * len(lines)
 
 
 def shrink(text: str, query: str, level: str) -> str:
     """The first line, those that answer the query, errors and the last line, each unchanged."""
     lines = [piece for line in text.split("\n") for piece in _pieces(line)]
-    room = min(max(int(len(text) * _SHARE[level]), _ROOM[0]), _ROOM[1])
+    least, most = _ROOM
+    kept = _chosen(lines, query, min(max(int(len(text) * _SHARE[level]), least), most))
+    shown = []
+    for n, line in enumerate(lines):
+        if n in kept:
+            shown.append(line)
+        elif n - 1 in kept:
+            shown.append("…")
+    return "\n".join(shown)
+
+
+def _chosen(lines: list[str], query: str, room: int) -> set[int]:
     answering, ties = _answering(lines, query)
-    errors = [n for n in range(len(lines) - 1, -1, -1) if is_error_line(lines[n])]
-    last = [n for n in range(len(lines) - 1, -1, -1) if lines[n].strip()][: 1 if answering else 3]
-    head = [] if answering else list(range(1, min(4, len(lines))))
+    backwards = range(len(lines))[::-1]
+    errors = [n for n in backwards if is_error_line(lines[n])]
+    filled = [n for n in backwards if lines[n].strip()]
+    edges = filled[:1]
+    if not answering:
+        edges = [*filled[:_EDGE_LINES], *range(len(lines))[1 : 1 + _EDGE_LINES]]
     kept = {0, *answering[:1], *errors[:1]}
     seen = {lines[n].strip() for n in kept}
-    credit = int(1.5 * room)
+    overdraft = int(_OVERDRAFT * room)
     room -= sum(len(lines[n]) for n in kept)
-    for n in (*answering, *errors[:4], *last, *head):
-        # Any of the lines that match best may be the one that was meant, so they may overdraw.
-        if (line := lines[n].strip()) not in seen and len(lines[n]) <= room + (
-            credit if n in ties else 0
-        ):
+    for n in (*answering, *errors[:_ERROR_LINES], *edges):
+        allowed = room
+        if n in ties:  # any of the lines that match best may be the one that was meant
+            allowed += overdraft
+        if lines[n].strip() not in seen and len(lines[n]) <= allowed:
             kept.add(n)
-            seen.add(line)
-            room -= len(lines[n]) + 2
-    shown = [
-        lines[n] if n in kept else "…" for n in range(len(lines)) if n in kept or n - 1 in kept
-    ]
-    return "\n".join(shown)
+            seen.add(lines[n].strip())
+            room -= len(lines[n]) + len("\n…")
+    return kept
 
 
 def _pieces(line: str) -> list[str]:
@@ -75,15 +94,15 @@ def _answering(lines: list[str], query: str) -> tuple[list[int], set[int]]:
     asked = query[:MAX_CHARACTERS].lower()
     scores = [0.0] * len(lines)
     # Words as they were typed, small ones too, break ties between lines with the same terms.
-    typed = dict.fromkeys(asked.split()[:20], 0.1)
-    for word, weight in (
-        typed | {t.root: 1 + typed.get(t.root, 0) for t in terms(query) if not t.bonus}
-    ).items():
+    weights = dict.fromkeys(asked.split()[:_TYPED_WORDS], _TYPED_WEIGHT)
+    roots = dict.fromkeys(term.root for term in terms(query) if not term.bonus)
+    for root in roots:
+        weights[root] = 1 + weights.get(root, 0)
+    for word, weight in weights.items():
         holding = [n for n, line in enumerate(lowered) if word in line]
         for n in holding:
             scores[n] += weight * log(1 + len(lines) / len(holding))
     best = max(scores)
-    found = sorted(
-        (n for n, score in enumerate(scores) if score > best / 2), key=lambda n: -scores[n]
-    )
+    found = [n for n, score in enumerate(scores) if score > best / 2]
+    found.sort(key=lambda n: -scores[n])
     return found, {n for n in found if scores[n] == best}

@@ -3,14 +3,16 @@
 import re
 
 _NEXT_CUES = (
-    "next:", "next step", "next up", "next,", "next i", "next we", "todo", "to do:", "remaining",
-    "remains to", "still need", "still has to", "still have to", "still to", "still fail",
-    "not yet", "haven't yet", "left to do", "follow-up", "still open", "下一步", "待办", "还需要",
-)  # fmt: skip
+    "next:|next step|next up|next,|next i|next we|todo|to do:|remaining|remains to|still need"
+    "|still has to|still have to|still to|still fail|not yet|haven't yet|left to do|follow-up"
+    "|still open|下一步|待办|还需要"
+).split("|")
+_NEXT_LABELS = ("next", "next step", "next steps", "todo", "to do", "remaining")
 _ERROR_CUES = (
-    "error", "exception", "fatal", "panic", "fail", "cannot", "can't", "not found", "no such",
-    "denied", "refused", "undefined", "timed out", "assert", "unable to", "错误",
-)  # fmt: skip
+    "error|exception|fatal|panic|fail|cannot|can't|not found|no such|denied|refused|undefined"
+    "|timed out|assert|unable to|错误"
+).split("|")
+_MAX_CHARACTERS = 20_000
 _OPENERS = ("perfect", "excellent", "great", "done", "sure", "summary", "all done")
 _BULLETS = "-*•+>"
 
@@ -19,24 +21,26 @@ def sentences(text: str) -> list[str]:
     """The prose of Markdown, without code blocks and decoration. A heading ends in a colon."""
     found: list[str] = []
     fenced = False
-    for line in map(str.strip, text[:20_000].splitlines()):
+    for line in map(str.strip, text[:_MAX_CHARACTERS].splitlines()):
         if line.startswith("```"):
             fenced = not fenced
         elif not fenced and line.strip("-|=:*_ "):
-            heading = line.startswith("#") or (line.startswith("**") and line.endswith("**"))
-            line = line.replace("**", "").replace("✅ ", "").lstrip("#").strip()
-            line = (
-                re.sub(r"\[([^][]{1,200})\]\([^()]{1,300}\)", r"\1", line) if "](" in line else line
-            )
-            marker, _, rest = line.partition(" ")
-            if rest and (marker in _BULLETS or marker.rstrip(".)").isdigit()):
-                found.append("- " + rest)
-            elif heading:
-                found.append(line.rstrip(":") + ":")
-            else:
-                found += re.split(r"(?<=[.!?]) +(?=[A-Z`])", line)
+            found += _sentences_of_line(line)
     telling = [sentence for sentence in found if not _says_nothing(sentence.lower())]
     return telling or found
+
+
+def _sentences_of_line(line: str) -> list[str]:
+    is_heading = line.startswith("#") or (line.startswith("**") and line.endswith("**"))
+    line = line.replace("**", "").replace("✅ ", "").lstrip("#").strip()
+    if "](" in line:  # a link becomes its text
+        line = re.sub(r"\[([^][]{1,200})\]\([^()]{1,300}\)", r"\1", line)
+    marker, _, rest = line.partition(" ")
+    if rest and (marker in _BULLETS or marker.rstrip(".)").isdigit()):
+        return ["- " + rest]
+    if is_heading:
+        return [line.rstrip(":") + ":"]
+    return re.split(r"(?<=[.!?]) +(?=[A-Z`])", line)
 
 
 def _says_nothing(sentence: str) -> bool:
@@ -52,20 +56,26 @@ def done_and_next(answer: str) -> tuple[str, str]:
     for sentence in sentences(answer):
         cued = any(cue in sentence.lower() for cue in _NEXT_CUES)
         listed = listing and (sentence.startswith("- ") or left[-1].endswith(":"))
-        (left if cued or listed else done).append(sentence)
+        if cued or listed:
+            left.append(sentence)
+        else:
+            done.append(sentence)
         listing = listed or (cued and sentence.endswith(":"))
     rest = _join(left)
     label, colon, after = rest.partition(":")
-    if colon and label.lower() in ("next", "next step", "next steps", "todo", "to do", "remaining"):
+    if colon and label.lower() in _NEXT_LABELS:
         rest = after.strip()
-    return _join(done) or ("" if rest else answer), rest
+    if not done and not rest:
+        return answer, ""
+    return _join(done), rest
 
 
 def _join(parts: list[str]) -> str:
     text = ""
     for part in parts:
-        gap = " " if not text or text[-1] in ".!?:;。" else "; "
-        text += gap + part.removeprefix("- ")
+        if text and text[-1] not in ".!?:;。":
+            text += ";"
+        text += " " + part.removeprefix("- ")
     return text.strip()
 
 

@@ -23,9 +23,13 @@ def problem(argv: tuple[str, ...], variables: tuple[tuple[str, str], ...]) -> st
     with tempfile.TemporaryFile() as errors:
         try:
             with subprocess.Popen(
-                argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
+                argv,
+                env=env,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
                 creationflags=NO_WINDOW,
-            ) as server:  # fmt: skip
+            ) as server:
                 watchdog = threading.Timer(_TIMEOUT, server.kill)
                 watchdog.start()
                 try:

@@ -1,1 +1,1 @@
-"""The gate that all text passes before it is written anywhere."""
+"""What is kept out of memory: secrets, private spans, excluded files and projects."""

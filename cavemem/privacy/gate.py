@@ -1,4 +1,4 @@
-"""The one gate before the database, the spool, the log and any provider."""
+"""Redaction, which all text passes before the database, the spool, the log or a provider."""
 
 from cavemem.base.light_typing import Any
 from cavemem.base.settings import Settings

@@ -1,4 +1,4 @@
-"""Numbers that identify a person, which are refused in memory written on purpose."""
+"""Numbers that identify a person, which are refused in records that are saved explicitly."""
 
 import re
 

@@ -6,14 +6,23 @@ from datetime import date, timedelta
 from cavemem.base import clock
 
 _MONTHS = (
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
-)  # fmt: skip
+    "january february march april may june july august september october november december".split()
+)
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in _MONTHS)
 _DAY = r"(\d\d?)(?:st|nd|rd|th)?\b"
 _WRITTEN = rf"\b(in |of )?(?:{_DAY} (?:of )?)?({_MONTH})\b\.?(?: {_DAY})?,? ?(\d{{4}})?"
-_DAYS_AGO = {"today": (0, 0), "yesterday": (1, 1), "this week": (7, 0), "last week": (14, 3),
-             "last month": (62, 14), "今天": (0, 0), "昨天": (1, 1), "上周": (14, 3)}  # fmt: skip
+_DAYS_AGO = {
+    "today": (0, 0),
+    "yesterday": (1, 1),
+    "this week": (7, 0),
+    "last week": (14, 3),
+    "last month": (62, 14),
+    "今天": (0, 0),
+    "昨天": (1, 1),
+    "上周": (14, 3),
+}
+_SCANNED = 500  # characters
+_OTHER_DAY = 0.5
 _SLACK = 14 * clock.HOUR  # the asker's time zone is unknown
 
 
@@ -23,7 +32,7 @@ def _date(ts: int) -> date:
 
 class Periods:
     def __init__(self, query: str) -> None:
-        lowered = query[:500].lower()
+        lowered = query[:_SCANNED].lower()
         today = _date(clock.now())
         self._spans = [
             (today - timedelta(first), today - timedelta(last))
@@ -53,5 +62,6 @@ class Periods:
         fits = [float(first <= day <= last) for first, last in self._spans]
         for year, month, number in self._months:
             if month == day.month and year in (None, day.year):
-                fits.append(1.0 if number is None or abs(number - day.day) <= 1 else 0.5)
+                is_that_day = number is None or abs(number - day.day) <= 1
+                fits.append(1.0 if is_that_day else _OTHER_DAY)
         return max(fits, default=0.0)

@@ -8,6 +8,8 @@ from cavemem.store.index import SYMBOL_NAMES, UNSPACED, camel_parts, has_unspace
 
 MAX_CHARACTERS = 4000
 MAX_TERMS = 48
+_SHORTEST_STEM = 3
+_MAX_IDENTIFIER_PARTS = 8
 
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but
@@ -36,9 +38,11 @@ class Term(NamedTuple):
         if not self.words.isascii():
             return self.words.replace(" ", "")
         for suffix in _SUFFIXES:
-            if self.words.endswith(suffix) and len(self.words) - len(suffix) >= 3:
+            if self.words.endswith(suffix) and len(self.words) - len(suffix) >= _SHORTEST_STEM:
                 stem = self.words[: -len(suffix)]
-                return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+                if len(stem) > _SHORTEST_STEM and stem[-1] == stem[-2]:  # "stopped"
+                    return stem[:-1]
+                return stem
         return self.words
 
 
@@ -51,17 +55,25 @@ def terms(query: str, fallback: bool = True) -> list[Term]:
         for run in re.findall(f"[{UNSPACED}]+", query):
             plain += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))]
         query = re.sub(f"[{UNSPACED}]+", " ", query)
-    word = "[A-Za-z0-9]+" if query.isascii() else f"[^{_ASCII_MARKS}{_OTHER_MARKS}]+"
+    word = "[A-Za-z0-9]+"  # much quicker to compile than the full pattern
+    if not query.isascii():
+        word = f"[^{_ASCII_MARKS}{_OTHER_MARKS}]+"
     for chunk in query.split():
         parts: list[str] = []
         for found in re.findall(word, chunk):
-            humps = [found] if found[1:].islower() else camel_parts(found)
-            bonus += [found.lower()] if len(humps) > 1 else []
+            humps = [found]
+            if not found[1:].islower():
+                humps = camel_parts(found)
+            if len(humps) > 1:
+                bonus.append(found.lower())
             parts += [hump.lower() for hump in humps]
         plain += parts
-        if 1 < len(parts) <= 8 and "'" not in chunk and "’" not in chunk:  # an identifier or path
+        is_contraction = "'" in chunk or "’" in chunk
+        if 1 < len(parts) <= _MAX_IDENTIFIER_PARTS and not is_contraction:  # an identifier or path
             bonus += [" ".join(parts), "".join(parts)]
-    telling = [word for word in plain if word not in STOP_WORDS] or (plain if fallback else [])
+    telling = [word for word in plain if word not in STOP_WORDS]
+    if fallback and not telling:
+        telling = plain
     chosen = [Term(words) for words in dict.fromkeys(telling)]
     chosen += [Term(words, bonus=True) for words in dict.fromkeys(bonus) if words not in telling]
     return chosen[:MAX_TERMS]

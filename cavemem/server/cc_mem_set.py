@@ -48,9 +48,15 @@ def add_observation(
     """Record what was done or learned: give the fields, or raw_context to extract them from."""
     if title or narrative:
         written = memory.observe(
-            type or "change", status=status, title=title, narrative=narrative or raw_context, facts=facts,
-            concepts=concepts, files_read=files_read, files_modified=files_modified,
-        )  # fmt: skip
+            type or "change",
+            status=status,
+            title=title,
+            narrative=narrative or raw_context,
+            facts=facts,
+            concepts=concepts,
+            files_read=files_read,
+            files_modified=files_modified,
+        )
     elif raw_context:
         written = memory.observe_raw(raw_context, status or "confirmed")
     else:

@@ -29,8 +29,10 @@ def context(memory: Memory, limit: int | None = None) -> str:
         counts, briefing = listings.counts(memory.workspace), memory.briefing(limit)
     except UnknownProject as error:
         return f"{_EMPTY} {error}"
+    if not counts:
+        return _EMPTY
     listed = ", ".join(f"{kind} {count}" for kind, count in counts.items())
-    return f"{briefing}\nRecords: {sum(counts.values())} ({listed})".strip() if counts else _EMPTY
+    return f"{briefing}\nRecords: {sum(counts.values())} ({listed})".strip()
 
 
 def session(memory: Memory, session_id: str) -> str:
@@ -48,5 +50,8 @@ def read(uri: str, scheme: str, cwd: str) -> str:
         raise CavememError(
             f"There is no such resource. Choose: {', '.join(f'{scheme}://{t}' for t in TEMPLATES)}."
         )
-    with Memory(unquote(name) if page == "context" else None, cwd=cwd) as memory:
-        return context(memory) if page == "context" else session(memory, unquote(name))
+    if page == "context":
+        with Memory(unquote(name), cwd=cwd) as memory:
+            return context(memory)
+    with Memory(cwd=cwd) as memory:
+        return session(memory, unquote(name))

@@ -48,10 +48,20 @@ def pensieve_remember(
     (name, description, relationships), discovery (category, name, location, description) or
     question (question, context). No secrets."""
     return memory.remember_typed(
-        type, topic=topic, decision=decision, rationale=rationale, category=category, key=key,
-        value=value, name=name, description=description, relationships=relationships,
-        location=location, question=question, context=context,
-    )  # fmt: skip
+        type,
+        topic=topic,
+        decision=decision,
+        rationale=rationale,
+        category=category,
+        key=key,
+        value=value,
+        name=name,
+        description=description,
+        relationships=relationships,
+        location=location,
+        question=question,
+        context=context,
+    )
 
 
 @TOOLS.tool("reads")

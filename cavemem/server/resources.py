@@ -25,10 +25,14 @@ def handlers(tool_set: ToolSet) -> dict[str, Any]:
         return await project_lookup.folder(context) or os.path.expanduser("~")
 
     async def list_templates(context: Context, params: object) -> types.ListResourceTemplatesResult:
-        return types.ListResourceTemplatesResult(resource_templates=[
-            types.ResourceTemplate(uri_template=f"{scheme}://{path}", name=name, mime_type=_MARKDOWN)
-            for path, name in pages.TEMPLATES.items()
-        ])  # fmt: skip
+        return types.ListResourceTemplatesResult(
+            resource_templates=[
+                types.ResourceTemplate(
+                    uri_template=f"{scheme}://{path}", name=name, mime_type=_MARKDOWN
+                )
+                for path, name in pages.TEMPLATES.items()
+            ]
+        )
 
     async def list_resources(context: Context, params: object) -> types.ListResourcesResult:
         name = os.path.basename(await project_lookup.folder(context) or "")

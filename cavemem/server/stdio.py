@@ -77,18 +77,21 @@ def build(tool_set: ToolSet) -> Server[Any]:
 
 def _listed(name: str, tool: Tool) -> types.Tool:
     # Codex asks for approval unless a tool is read-only, or neither destructive nor open-world.
-    hints = (
-        types.ToolAnnotations(read_only_hint=True)
-        if tool.effect == "reads"
-        else types.ToolAnnotations(destructive_hint=tool.effect == "deletes", open_world_hint=False)
-    )
+    if tool.effect == "reads":
+        hints = types.ToolAnnotations(read_only_hint=True)
+    else:
+        hints = types.ToolAnnotations(
+            destructive_hint=tool.effect == "deletes", open_world_hint=False
+        )
     return types.Tool(
         name=name, description=tool.description, input_schema=tool.schema(), annotations=hints
     )
 
 
 def _call(tool: Tool, given: Mapping[str, Any], folder: str | None, session: str) -> Result:
-    project = convert("project", given.get("project") or "", str) if tool.in_project else ""
+    project = ""
+    if tool.in_project:
+        project = convert("project", given.get("project") or "", str)
     lost = tool.in_project and not (project or folder)
     if lost and tool.effect == "writes" and given.get("scope") != "global":
         raise CavememError(project_lookup.UNKNOWN)

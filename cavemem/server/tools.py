@@ -31,11 +31,13 @@ class Tool:
 
     def schema(self) -> dict[str, Any]:
         properties = {p.name: _schema(p.annotation) for p in self._parameters()}
-        properties |= {"project": {"type": "string"}} if self.in_project else {}
+        if self.in_project:
+            properties["project"] = {"type": "string"}
+        schema: dict[str, Any] = {"type": "object", "properties": properties}
         required = [p.name for p in self._parameters() if p.default is p.empty]
-        return {"type": "object", "properties": properties} | (
-            {"required": required} if required else {}
-        )
+        if required:
+            schema["required"] = required
+        return schema
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Unknown arguments are dropped, null is absence, and what is plainly meant is taken."""
@@ -72,7 +74,9 @@ class ToolSet:
 def _plain(annotation: Any) -> Any:
     """Without `| None`."""
     options = get_args(annotation)
-    return options[0] if type(None) in options else annotation
+    if type(None) in options:
+        return options[0]
+    return annotation
 
 
 def _schema(annotation: Any) -> dict[str, Any]:

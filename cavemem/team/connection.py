@@ -12,8 +12,13 @@ if TYPE_CHECKING:
 Server: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
 VERSION = 1
 # A server that vanishes must not hang a sync.
-_PATIENCE = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3,
-             "tcp_user_timeout": 30_000}  # fmt: skip
+_PATIENCE = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 class TeamError(CavememError):
@@ -50,8 +55,10 @@ def connect(url: str) -> Iterator[Server]:
 
 def _explain(said: str, state: str | None) -> str:
     if "authentication failed" in said or ("role" in said and "does not exist" in said):
-        return ("The team's server refused the login: the password is wrong, or you are no longer a member. "
-                "Ask for a new URL, then run `cavemem team join`.")  # fmt: skip
+        return (
+            "The team's server refused the login: the password is wrong, or you are no longer a member. "
+            "Ask for a new URL, then run `cavemem team join`."
+        )
     if state == "42501":
         return f"The team's server does not allow that ({said}). Ask its administrator."
     if state is None or state.startswith(("08", "57")):

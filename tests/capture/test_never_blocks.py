@@ -98,7 +98,7 @@ def test_nothing_is_taken_from_a_cloned_repository(box, python_path):
         box.write(f"app/{name}", trap)
     box.write("app/.cavemem/settings.json", {"capture": {"enabled": False}})
     store = box.write("app/.cavemem/memory.db", "planted")
-    box.with_env(**python_path).session().prompt("hello")
+    box.without_coverage().with_env(**python_path).session().prompt("hello")
     assert box.search("hello")
     assert not (box.home / "imported").exists()
     assert store.read_text() == "planted"
@@ -117,9 +117,8 @@ def test_the_hook_imports_nothing_heavy(box):
         "claude-code",
         "SessionStart",
     ]
-    imported = {
-        line.split("|")[-1].strip() for line in box.run(argv, stdin=payload).stderr.splitlines()
-    }
+    printed = box.without_coverage().run(argv, stdin=payload).stderr
+    imported = {line.split("|")[-1].strip() for line in printed.splitlines()}
     assert "cavemem.context.briefing" in imported
     assert not imported & {
         "pluggy",
@@ -129,4 +128,5 @@ def test_the_hook_imports_nothing_heavy(box):
         "hashlib",
         "socket",
         "subprocess",
+        "typing",
     }

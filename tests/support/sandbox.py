@@ -21,6 +21,8 @@ DOWNLOAD_ENV = {"HF_HOME": str(Path.home() / ".cache" / "huggingface")} | {
     for name, value in os.environ.items()
     if name.upper().startswith(("HF_", "SSL_", "HTTPS_PROXY"))
 }
+# With this, hooks and other subprocesses count in the coverage report.
+COVERAGE_ENV = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
 PAYLOADS = REPOSITORY / "tests" / "payloads"
 
 
@@ -69,6 +71,10 @@ class Sandbox:
     def with_env(self, **variables):
         return replace(self, extra_env=self.extra_env | variables)
 
+    def without_coverage(self):
+        """For tests of what a process imports: measuring it imports much more."""
+        return self.with_env(**dict.fromkeys(COVERAGE_ENV, ""))
+
     def with_models(self):
         """With this machine's model cache, and what a download needs."""
         return self.with_env(**DOWNLOAD_ENV)
@@ -79,7 +85,7 @@ class Sandbox:
 
     def env(self, **more):
         base = {"HOME": str(self.home), "PATH": f"{self.bin}:/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return base | self.extra_env | more
+        return base | COVERAGE_ENV | self.extra_env | more
 
     def run(self, argv, timeout=120, stdin="", **env):
         text = {"encoding": "utf-8"} if isinstance(stdin, str) else {}
