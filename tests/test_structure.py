@@ -2,8 +2,10 @@
 
 import json
 import re
+from typing import get_args, get_type_hints
 
 from cavemem.base.setting_specs import SPECS
+from cavemem.plugin.events import ToolCall
 from support.sandbox import REPOSITORY
 
 _SQL = re.compile(r"\b(?:SELECT .*FROM|INSERT INTO|DELETE FROM|UPDATE \w+ SET|WHERE r\.|PRAGMA )")
@@ -32,3 +34,7 @@ def test_the_settings_table_lists_every_setting_as_the_code_does():
         for key, (default, (accepts, _), meaning) in SPECS.items()
     ]
     assert listed == expected
+
+
+def test_adapters_get_real_type_hints():
+    assert "shell" in get_args(get_type_hints(ToolCall)["action"])

@@ -3,6 +3,7 @@
 import time
 
 from cavemem.base.errors import CavememError
+from cavemem.base.light_typing import TYPE_CHECKING
 
 MINUTE = 60_000
 HOUR = 60 * MINUTE
@@ -39,7 +40,10 @@ def short(ms: int) -> str:
 
 def from_iso(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError."""
-    from datetime import UTC, datetime, timedelta  # most hooks parse no time
+    if TYPE_CHECKING:
+        from datetime import UTC, datetime, timedelta
+    else:  # most hooks parse no time, and `datetime` first builds classes that it then discards
+        from _datetime import UTC, datetime, timedelta
 
     parsed = datetime.fromisoformat(text.strip())
     elapsed = parsed.replace(tzinfo=parsed.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)

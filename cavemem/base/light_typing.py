@@ -1,9 +1,12 @@
-"""Stand-ins for the names of `typing` that the hook's modules use. Type checkers see the real ones.
+"""Stand-ins for the names of `typing` that the hook's modules use.
+
+Only the hook process gets them; type checkers and all other programs get the real ones.
 
 Importing `typing` takes a tenth of a hook's time, and so does compiling the constructors of real
 named tuples. The NamedTuple here has the same methods, and compiles nothing.
 """
 
+import sys
 from operator import itemgetter
 from types import GenericAlias
 
@@ -11,7 +14,7 @@ __all__ = ["TYPE_CHECKING", "Any", "BinaryIO", "Literal", "NamedTuple"]
 
 TYPE_CHECKING = False
 
-if TYPE_CHECKING:
+if TYPE_CHECKING or "cavemem.capture.entry" not in sys.modules:
     from typing import Any, BinaryIO, Literal, NamedTuple
 else:
     Any = BinaryIO = object

@@ -23,8 +23,13 @@ class Place(NamedTuple):
         return self.root.replace("\\", "/").rstrip("/").rpartition("/")[2] or self.root
 
 
+def is_absolute(path: str) -> bool:
+    """On this system or another."""
+    return os.path.isabs(path) or path[1:2] == ":" or path.startswith(("/", "\\"))
+
+
 def locate(folder: str) -> Place:
-    if not os.path.isabs(folder) and (folder[1:2] == ":" or folder.startswith(("/", "\\"))):
+    if not os.path.isabs(folder) and is_absolute(folder):
         return Place(well_formed(folder), well_formed(folder))  # a path of another system
     try:
         start = os.path.realpath(folder)

@@ -59,6 +59,8 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "llm.apiKey": ("", TEXT, "Key of the language model's service; never shown."),
     "context.briefing": (True, SWITCH, "Brief each new session on earlier work."),
     "context.briefingTokens": (600, _whole(150), "Size of the briefing, in estimated tokens."),
+    "context.handoff": (True, SWITCH, "Hand an unfinished task over to the next session."),
+    "context.handoffTokens": (2000, _whole(150), "Size of that hand-off, in estimated tokens."),
     "context.promptRecall": (True, SWITCH, "Add matching memories to a prompt."),
     "context.recallTokens": (300, _whole(100), "Size of those additions, in estimated tokens."),
     "context.errorFixes": (True, SWITCH, "When an error repeats, say what fixed it before."),

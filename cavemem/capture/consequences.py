@@ -5,8 +5,12 @@ from cavemem.plugin.events import Event
 from cavemem.store import Store
 from cavemem.store.model import Filed
 
+_UPDATED = 4  # states: its own, and those of the sessions that it may continue
+
 
 def of_event(store: Store, event: Event, filed: Filed) -> None:
+    if event.kind in ("answer", "stop", "checkpoint", "compact", "end") and not event.agent:
+        _advance_work(store, filed.session)
     if event.kind in ("checkpoint", "compact"):
         _save_summary(store, filed.session)
     if event.kind == "end":
@@ -15,6 +19,16 @@ def of_event(store: Store, event: Event, filed: Filed) -> None:
         store.request_sync()
     else:
         store.wake_worker()
+
+
+def _advance_work(store: Store, key: int) -> None:
+    from cavemem.ingest import live_transcripts
+    from cavemem.work import tasks
+
+    session = store.sessions.by_key(key)
+    if session:
+        live_transcripts.follow(store, session)
+        tasks.update_all(store, session.project, _UPDATED)
 
 
 def _save_summary(store: Store, key: int) -> None:

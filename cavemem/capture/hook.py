@@ -132,7 +132,7 @@ class _Hook:
                 return ""
             from cavemem.capture.replies import Replier
 
-            return Replier(store, visit, filed).context(self._name, event, draft, rules)
+            return Replier(store, visit, filed, rules).context(self._name, event, draft)
 
     def _file(self, store: Store, visit: Visit, draft: Cleared | None) -> Filed | None:
         """Return None if the event had to go to the spool."""

@@ -1,53 +1,135 @@
 """Deciding what the model is told in reply to an event."""
 
+import os
+
+from cavemem.base import clock
 from cavemem.base.errors import StoreError
-from cavemem.context import terse, tokens
+from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.context import tokens
 from cavemem.context.budget import Context
-from cavemem.plugin.events import ContextRules, Event
+from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
-from cavemem.store.injections import BRIEFING
+from cavemem.store.injections import BRIEFING, HANDOFF
 from cavemem.store.model import GLOBAL, Cleared, Filed, Visit
+from cavemem.work import phrases
+
+if TYPE_CHECKING:
+    from cavemem.work.tasks import Reader, Task
+
+_RECENT_MS = clock.DAY  # an older task gets only a few lines until a prompt continues it
 
 
 class Replier:
-    def __init__(self, store: Store, visit: Visit, filed: Filed | None) -> None:
+    def __init__(
+        self, store: Store, visit: Visit, filed: Filed | None, rules: ContextRules
+    ) -> None:
         self._store = store
         self._settings = store.home.settings
         self._visit = visit
         self._filed = filed  # None while the database is locked; it can still be read
+        self._rules = rules
+        self._room = tokens.within_bytes(rules.max_bytes)
 
-    def context(self, name: str, event: Event, draft: Cleared | None, rules: ContextRules) -> str:
-        room = tokens.within_bytes(rules.max_bytes)
-        briefing = hint = ""
-        if self._is_owed_briefing(name, event, rules):
-            briefing = self._briefing(room)
-        # A second delivery has no record, and gets no second hint.
-        if name in rules.hints and draft and self._filed and self._filed.record:
-            room = min(room - tokens.estimate(briefing), self._settings["context.recallTokens"])
+    def context(self, name: str, event: Event, draft: Cleared | None) -> str:
+        prompt = draft.text if draft and draft.kind == "prompt" else ""
+        # A second delivery has no record, and gets no second hand-off or hint.
+        is_new = name in self._rules.hints and bool(self._filed and self._filed.record)
+        first = hint = ""
+        if self._is_owed_briefing(name, event):
+            first = self._briefing(prompt)
+        elif is_new and prompt:
+            first = self._handoff(prompt)
+        if is_new and draft and self._filed and not phrases.only_steers(prompt):
+            room = min(self._room - tokens.estimate(first), self._settings["context.recallTokens"])
             hint = self._hint(draft, self._filed, room)
-        return "\n".join(filter(None, [briefing, hint]))
+        return "\n".join(filter(None, [first, hint]))
 
-    def _is_owed_briefing(self, name: str, event: Event, rules: ContextRules) -> bool:
+    def _is_owed_briefing(self, name: str, event: Event) -> bool:
         if not self._settings["context.briefing"] or event.agent:
             return False
-        injections = self._store.injections
-        if name in rules.briefing:
-            if event.kind in ("start", "compact") or self._filed is None:
-                return True
-            return not injections.was_briefed(self._filed.session)
-        if name in rules.hints and self._filed:
-            return injections.missed_briefing(self._filed.session)
-        return False
+        if self._filed is None:
+            return name in self._rules.briefing
+        injections, session = self._store.injections, self._filed.session
+        if name not in self._rules.briefing:
+            return name in self._rules.hints and injections.missed_briefing(session)
+        briefed_at = injections.last(session, BRIEFING)
+        if briefed_at is None or event.kind == "compact":
+            return True
+        # A resumed conversation still holds its briefing. Only others' later work is news.
+        others = self._store.sessions.worked_since(self._filed.project, session, briefed_at)
+        return event.kind == "start" and others
 
-    def _briefing(self, room: int) -> str:
+    def _briefing(self, prompt: str) -> str:
         from cavemem.context import briefing
+        from cavemem.work import tasks
+
+        reader = self._caught_up_reader()
+        wanted = self._own_task() or self._asked_for(reader, prompt)
+        lead = wanted or tasks.leading(self._store, reader)
+        budget = briefing.Budget(self._settings["context.briefingTokens"], total=self._room)
+        if lead and self._settings["context.handoff"] and (wanted or self._is_ripe(lead)):
+            budget = budget._replace(handoff=self._settings["context.handoffTokens"])
+        found = briefing.build(self._store, reader, lead, budget)
+        return self._once(found, BRIEFING, also=HANDOFF if budget.handoff and lead else "")
+
+    def _caught_up_reader(self) -> "Reader":
+        from cavemem.ingest import live_transcripts
+        from cavemem.work.tasks import Reader
 
         place = self._visit.place
         project = self._store.projects.find(place) or GLOBAL
-        reader = briefing.Reader(project, place, self._visit.session, before=self._visit.ts)
-        room = min(room, self._settings["context.briefingTokens"])
-        found = briefing.build(self._store, reader, room, terse.intensity(self._settings))
-        return self._once(BRIEFING, found)
+        reader = Reader(project, place.worktree, place.branch, self._visit.session)
+        live_transcripts.bring_up_to_date(self._store, reader)
+        return reader
+
+    def _own_task(self) -> "Task | None":
+        """After a compaction, the session gets its own task back."""
+        from cavemem.work import tasks
+
+        if self._filed is None or not self._store.injections.was_compacted(self._filed.session):
+            return None
+        session = self._store.sessions.by_key(self._filed.session)
+        task = session and tasks.of_session(self._store, session)
+        if task and (task.work.opening or task.work.last_step):
+            return task
+        return None
+
+    def _asked_for(self, reader: "Reader", prompt: str) -> "Task | None":
+        from cavemem.work import tasks
+
+        if not self._rules.with_prompts and os.environ.get(CONTINUE_VARIABLE):
+            prompt = phrases.MARKER + os.environ[CONTINUE_VARIABLE]
+        if not prompt:
+            return None
+        return tasks.continued_by(self._store, reader, prompt)
+
+    def _is_ripe(self, task: "Task") -> bool:
+        """Whether the task is handed over before anyone asks for it."""
+        from cavemem.work import tasks
+
+        if task.work.status != "unfinished" or clock.now() - task.session.seen_at > _RECENT_MS:
+            return False
+        if not self._rules.with_prompts:  # there will be no second chance
+            return True
+        is_here = tasks.is_same_branch(task.session.branch, self._visit.place.branch)
+        has_begun = task.work.is_substantial or bool(task.work.stopped_by)
+        return is_here and has_begun and not task.may_be_running()
+
+    def _handoff(self, prompt: str) -> str:
+        """The full hand-off, if this prompt continues another session's task."""
+        if not (self._filed and self._settings["context.handoff"] and phrases.may_continue(prompt)):
+            return ""
+        store, session = self._store, self._filed.session
+        if store.records.earliest(session, "tool_call"):  # then it is about this session's own work
+            return ""
+        from cavemem.context import briefing
+
+        reader = self._caught_up_reader()
+        task = self._asked_for(reader, prompt)
+        if task is None or task.work.request in store.injections.handed_over(session):
+            return ""
+        room = min(self._room, self._settings["context.handoffTokens"])
+        return self._once(briefing.handoff_alone(store, reader, task, room), HANDOFF)
 
     def _hint(self, draft: Cleared, filed: Filed, room: int) -> str:
         if draft.kind == "prompt" and self._settings["context.promptRecall"]:
@@ -65,20 +147,20 @@ class Replier:
             return ""
         if not found.text:
             return ""
-        return self._once(kind, found)
+        return self._once(found, kind)
 
-    def _once(self, kind: str, found: Context) -> str:
+    def _once(self, found: Context, kind: str, also: str = "") -> str:
         """Note the injection. Return its text, unless the hook of another scope has just given it."""
         if self._filed is None:
             return found.text
+        injections, session, ts = self._store.injections, self._filed.session, self._visit.ts
         cost = tokens.estimate(found.text)
         try:
             with self._store.unflushed_transaction():
-                is_first = self._store.injections.claim(
-                    self._filed.session, self._visit.ts, kind, found.text, cost, found.records
-                )
+                if not injections.claim(session, ts, kind, found.text, cost, found.records):
+                    return ""
+                if also:  # its tokens are counted with the briefing's
+                    injections.claim(session, ts, also, also, 0, found.records)
         except StoreError:
-            return found.text
-        if not is_first:
-            return ""
+            pass
         return found.text

@@ -20,6 +20,8 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "status": "status:status",
     "demo": "demo:demo",
+    "handoff": "handoff:handoff",
+    "continue": "handoff:continue_",
     "viewer": "viewer:viewer",
     "search": "search:search",
     "remember": "verbs:remember",

@@ -1,9 +1,9 @@
 """Fitting lines into a number of tokens, the most useful first."""
 
 from cavemem.base.light_typing import NamedTuple
-from cavemem.base.text import one_line
+from cavemem.base.text import head_and_tail, one_line
 from cavemem.context import terse
-from cavemem.context.tokens import estimate
+from cavemem.context.tokens import CHARACTERS_PER_TOKEN, estimate
 
 _CHEAPEST_LINE = 6  # tokens
 _CHARACTERS_PER_TOKEN = 3
@@ -29,8 +29,15 @@ class Line(NamedTuple):
     record: int
     bids: tuple[Bid, ...]
     is_prose: bool = False
+    form: str = ""  # `start`, `end` or `ends` quotes that part of the text with its line breaks
+
+    def least_cost(self) -> int:
+        return estimate(self.render(self.bids[0].width, None)) + _CHEAPEST_LINE
 
     def render(self, width: int, level: str | None) -> str:
+        cite = f" (#{self.record})" if self.record else ""
+        if self.form:
+            return _quotation(self.text, width, self.form) + cite
         text = self.text
         if self.is_prose:
             text = terse.said(text[: 2 * width], level)
@@ -38,7 +45,20 @@ class Line(NamedTuple):
         if not text.isascii():  # a width is meant in tokens, and other scripts cost more
             tokens = width // _CHARACTERS_PER_TOKEN
             text = one_line(text, max(tokens, len(text) * tokens // estimate(text)))
-        return f"{self.label}{text} (#{self.record})"
+        return f"{self.label}{text}{cite}"
+
+
+def _quotation(text: str, width: int, form: str) -> str:
+    text = "\n".join(line.rstrip() for line in text.strip().split("\n") if line.strip())
+    if not text.isascii():  # a width is meant in tokens, and other scripts cost more
+        width = min(width, int(width * len(text) / CHARACTERS_PER_TOKEN / estimate(text)) + 1)
+    if len(text) > width and form == "start":
+        text = f"{text[:width]}… [{len(text) - width:,} more characters]"
+    elif len(text) > width and form == "end":
+        text = "…" + text[-width:]
+    elif len(text) > width:
+        text = head_and_tail(text, width)
+    return "> " + text.replace("\n", "\n> ")
 
 
 class Block(NamedTuple):

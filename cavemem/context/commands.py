@@ -3,7 +3,6 @@
 import os
 
 from cavemem.base.text import one_line
-from cavemem.context import prose
 from cavemem.store.model import Record
 from cavemem.store.steps import Command
 
@@ -14,7 +13,6 @@ _LOOKING = frozenset(
 _VERBOSITY = ("-q", "-v", "-vv", "--verbose", "--quiet", "--no-header")
 _LOOKING_GIT = ("git status", "git diff", "git log", "git show", "git branch", "git grep")
 _COMMAND_WIDTH = 70
-_EXCERPT_WIDTH = 130
 
 
 def command(record: Record) -> str:
@@ -45,14 +43,3 @@ def only_looks(line: str) -> bool:
 
 def quoted(record: Record) -> str:
     return f"`{one_line(command(record), _COMMAND_WIDTH)}`"
-
-
-def result(record: Record) -> str:
-    """The command and what it printed. Output may be hostile, so it is one short, quoted line."""
-    if record.outcome == "ok":
-        excerpt = prose.last_line(record.output)
-    else:
-        excerpt = prose.error_line(record.output)
-    if not excerpt.strip():
-        return quoted(record)
-    return f'{quoted(record)} printed "{one_line(excerpt, _EXCERPT_WIDTH)}"'

@@ -11,6 +11,7 @@ from cavemem.search.snippet import snippet
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
 from cavemem.store.scope import Scope
+from cavemem.work import phrases
 
 MAX_HITS = 3
 _CANDIDATES = 9
@@ -37,7 +38,8 @@ def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: i
     def is_news(record: Record) -> bool:
         if record.session_key == filed.session and record.ts >= since:
             return False
-        return not (record.only_looks or record.id in shown or record.status == "pending")
+        is_aside = record.only_looks or record.kind in ("remark", "stop")
+        return not (is_aside or record.id in shown or record.status == "pending")
 
     lines: list[Line] = []
     hits = recall(store, prompt, Scope(filed.project), _CANDIDATES, admits=is_news, quick=True)
@@ -45,7 +47,7 @@ def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: i
         told = record
         if record.kind == "prompt":  # an earlier prompt like this one is of use for its answer
             told = store.records.answer_to(record) or record
-        if record.superseded_by or not is_news(told):
+        if record.superseded_by or not is_news(told) or _was_corrected(store, told):
             continue
         text = _excerpt(told, wanted, level)
         if told is not record:
@@ -59,6 +61,13 @@ def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: i
     if not body:
         return Context()
     return Context(frame.wrap(body), tuple(cited))
+
+
+def _was_corrected(store: Store, record: Record) -> bool:
+    """An answer that the user rejected is never told without that, so it is not told at all."""
+    if record.kind != "answer":
+        return False
+    return any(phrases.is_correction(p.text) for p in store.records.following(record, "prompt", 1))
 
 
 def _excerpt(record: Record, wanted: list[Term], level: str | None) -> str:

@@ -2,10 +2,15 @@
 
 import re
 
+# A sentence says what is left if it starts with one of the first, or holds one of the second.
+_NEXT_STARTS = tuple(
+    "next:|next step|next up|next,|next i |next we |todo:|todos:|to do:|to-do:|remaining:"
+    "|remaining work|remaining step|remaining task|what remains|what's left|follow-up:|follow-ups:"
+    "|still to do|下一步|待办".split("|")
+)
 _NEXT_CUES = (
-    "next:|next step|next up|next,|next i|next we|todo|to do:|remaining|remains to|still need"
-    "|still has to|still have to|still to|still fail|not yet|haven't yet|left to do|follow-up"
-    "|still open|下一步|待办|还需要"
+    " remains to be |still need|still has to|still have to|still fail|haven't yet|not yet done"
+    "| left to do|next step is|还需要"
 ).split("|")
 _NEXT_LABELS = ("next", "next step", "next steps", "todo", "to do", "remaining")
 _ERROR_CUES = (
@@ -13,6 +18,25 @@ _ERROR_CUES = (
     "|timed out|assert|unable to|错误"
 ).split("|")
 _MAX_CHARACTERS = 20_000
+_VERDICT_LINES = 20
+_NAMED_ERRORS = (
+    "Error:",
+    "Exception:",
+    "error:",
+    "error[",
+    "error TS",
+    "--- FAIL",
+    "(fail)",
+    "panic:",
+)
+_TRAILERS = (
+    "make",
+    "npm ",
+    "error: could not compile",
+    "Traceback",
+    "error: script ",
+    "Error: Exit",
+)
 _OPENERS = ("perfect", "excellent", "great", "done", "sure", "summary", "all done")
 _BULLETS = "-*•+>"
 
@@ -54,7 +78,9 @@ def done_and_next(answer: str) -> tuple[str, str]:
     left: list[str] = []
     listing = False  # inside the list under a heading such as "Next steps:"
     for sentence in sentences(answer):
-        cued = any(cue in sentence.lower() for cue in _NEXT_CUES)
+        lowered = sentence.lower().removeprefix("- ")
+        cued = lowered.startswith(_NEXT_STARTS) or any(cue in lowered for cue in _NEXT_CUES)
+        cued = cued and not lowered.startswith(("no ", "nothing ", "there is no", "there's no"))
         listed = listing and (sentence.startswith("- ") or left[-1].endswith(":"))
         if cued or listed:
             left.append(sentence)
@@ -85,19 +111,49 @@ def is_error_line(line: str) -> bool:
 
 
 def error_line(output: str) -> str:
-    """The line that best says why a command failed: a named error before a tally or a trailer."""
-    lines = [line for line in (line.strip("=_ \t") for line in output.splitlines()) if line]
+    return "".join(error_lines(output, 1))
 
-    def worth(numbered: tuple[int, str]) -> tuple[bool, bool, bool, int]:
-        position, line = numbered
-        trailer = line.startswith(("make", "npm ", "error: could not compile", "Traceback"))
-        named = any(
-            mark in line for mark in ("Error:", "Exception:", "error:", "error[", "error TS")
-        )
-        cued = is_error_line(line)
-        return cued and not trailer, named, cued, position
 
-    return max(enumerate(lines), key=worth, default=(0, ""))[1]
+def error_lines(output: str, count: int) -> list[str]:
+    """The lines that best say why a command failed: a named error before a tally or a trailer."""
+    stripped = (line.strip("=_ \t") for line in output.splitlines())
+    lines = list(dict.fromkeys(line for line in stripped if line))
+
+    def worth(position: int) -> tuple[bool, bool, bool, int]:
+        line = lines[position]
+        located = _names_a_place(line)
+        cued = located or is_error_line(line)
+        named = located or any(mark in line for mark in _NAMED_ERRORS)
+        passing = line.startswith(("ok ", "ok\t", "PASS", "(pass)", "--- PASS", "✓"))
+        is_trailer = line.startswith(_TRAILERS) or line == "FAIL"
+        return cued and not passing and not is_trailer, named, cued, position
+
+    ranked = sorted(range(len(lines)), key=worth, reverse=True)
+    # One line for each file says more than three about the same file.
+    by_subject: dict[str, int] = {}
+    for position in ranked:
+        line = lines[position]
+        by_subject.setdefault(line.partition(":")[0] if _names_a_place(line) else line, position)
+    best = list(by_subject.values())[:count]
+    telling = [position for position in best if worth(position)[0]] or best[:1]
+    return [lines[position] for position in sorted(telling)]
+
+
+def verdict_line(output: str) -> str:
+    """The line near the end in which a runner sums a failure up."""
+    for line in reversed(output.rstrip().split("\n")[-_VERDICT_LINES:]):
+        if is_error_line(line) and len(line.split()) > 2 and not _names_a_place(line):
+            return line.strip("=_ \t")
+    return ""
+
+
+def _names_a_place(line: str) -> bool:
+    """As in `path/file.go:12: message`, which compilers and test runners print."""
+    for word in line.split(maxsplit=2)[:2]:
+        path, _, position = word.partition(":")
+        if "." in path and position.endswith(":") and position.replace(":", "").isdigit():
+            return not line.endswith(":")
+    return False
 
 
 def last_line(output: str) -> str:

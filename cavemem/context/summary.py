@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
-from cavemem.context import commands, prose, story
-from cavemem.context.story import Story
+from cavemem.context import prose, work_lines
+from cavemem.context.work_lines import Cited
 from cavemem.store import Store
 from cavemem.store.fields import clear
-from cavemem.store.model import NO_DETAILS, Details, Draft, Record, Session
-from cavemem.store.steps import Read, Search
+from cavemem.store.model import NO_DETAILS, Details, Draft, Session
+from cavemem.work import tasks
+from cavemem.work.state import Check, Work
 
 FIVE_PARTS = ("request", "investigated", "learned", "completed", "next_steps")
 PARTS = ("summary", "work_in_progress", *FIVE_PARTS)
@@ -18,7 +19,7 @@ _INSIGHT_CUES = (
     "|instead|note that|因为|原因"
 ).split("|")
 _LEARNED_KINDS = ("decision", "discovery", "constraint", "fact", "pattern", "note")
-_DEPTH = 500  # tool calls that are read
+_COMMAND_WIDTH = 70
 _KEPT_SUMMARIES = 50  # among which earlier derived ones are looked for
 _FEW = 3
 _MAX_LESSONS = 6
@@ -37,20 +38,23 @@ def render(parts: Mapping[str, str]) -> str:
 
 
 def derive(store: Store, session: Session) -> dict[str, str]:
-    told = story.read(store, session, _DEPTH)
-    turns = told.substantial_turns()
-    asked = [told.opening, *(turn.prompt for turn in turns)]
-    prompts = [record.text for record in asked if record]
-    answers = [turn.answer.text for turn in turns if turn.answer]
+    work = tasks.of_session(store, session).work
+    turns = [turn for turn in work.turns if turn.answer or not turn.steers]
+    ids = [work.first, *(id_ for turn in turns for id_ in (turn.request, turn.answer))]
+    ids += [id_ for check in work.checks for id_ in (check.record, check.earlier_failure)]
+    cited = Cited(store, ids)
+    asked = dict.fromkeys([work.first, *(turn.request for turn in turns if not turn.steers)])
+    prompts = [cited.text(id_) for id_ in asked]
+    answers = [cited.text(turn.answer) for turn in turns if turn.answer and not turn.corrected]
     noted = []
     for kind in _LEARNED_KINDS:
         noted += [record.text for record in store.records.latest(session.key, kind, _FEW)]
     items: dict[str, Iterable[str]] = {
         "request": prompts[:1] + prompts[1:][-_FEW:],
-        "investigated": _investigated(told),
-        "learned": [*noted, *_lessons(told, answers)][:_MAX_LESSONS],
-        "completed": _completed(told, answers),
-        "next_steps": _left(told, answers),
+        "investigated": _investigated(work),
+        "learned": [*noted, *_lessons(work, cited, answers)][:_MAX_LESSONS],
+        "completed": _completed(work, answers),
+        "next_steps": _left(work, cited, answers),
     }
     return {part: _sentences(items[part], _WIDTHS[part]) for part in FIVE_PARTS}
 
@@ -87,62 +91,59 @@ def _sentences(items: Iterable[str], width: int) -> str:
     return " ".join(sentences)
 
 
-def _investigated(told: Story) -> Iterator[str]:
-    read: list[str] = []
-    searched = []
-    for call in told.calls:
-        if isinstance(call.step, Read):
-            read += call.step.files
-        elif isinstance(call.step, Search):
-            searched.append(call.step.query)
-    if read:
-        yield "Read " + ", ".join(list(dict.fromkeys(read))[:_MAX_FILES])
-    yield from searched[:_FEW]
-    ran = [commands.quoted(run.last) for run in told.runs()[:_MAX_COMMANDS]]
+def _investigated(work: Work) -> Iterator[str]:
+    if work.studied:
+        yield "Read " + ", ".join(list(work.studied)[-_MAX_FILES:])
+    yield from work.searches
+    ran = [work_lines.command(check, _COMMAND_WIDTH) for check in work.checks[::-1][:_MAX_COMMANDS]]
     if ran:
         yield "Ran " + ", ".join(ran)
 
 
-def _completed(told: Story, answers: list[str]) -> Iterator[str]:
+def _completed(work: Work, answers: list[str]) -> Iterator[str]:
     for answer in answers[-2:]:
         done, _ = prose.done_and_next(answer)
         yield done
-    changed = list(told.changed_files())
-    if changed:
-        yield "Changed " + ", ".join(changed[:_MAX_FILES])
+    if work.changed:
+        yield "Changed " + ", ".join(list(work.changed)[::-1][:_MAX_FILES])
 
 
-def _lessons(told: Story, answers: list[str]) -> list[str]:
+def _lessons(work: Work, cited: Cited, answers: list[str]) -> list[str]:
     said = [sentence for answer in answers for sentence in prose.sentences(answer)]
     insights = [line for line in said if any(cue in line.lower() for cue in _INSIGHT_CUES)]
     lessons = [insight.removeprefix("- ") for insight in insights[-_FEW:]]
-    runs = told.runs()
-    for last, failure in runs:
-        if failure and last.outcome != "failed":
-            lessons.append(_how_it_was_fixed(told, failure, last))
-    if lessons or any(run.earlier_failure for run in runs):
-        return lessons
-    return [commands.result(run.last) for run in runs[:1]] or said[:1]
+    for check in work.checks:
+        if check.earlier_failure and check.outcome == "ok":
+            lessons.append(_how_it_was_fixed(work, cited, check))
+    last = [_result(check, cited, check.record) for check in work.checks[-1:]]
+    return lessons or last or said[:1]
 
 
-def _how_it_was_fixed(told: Story, failure: Record, passed: Record) -> str:
-    changes = told.changed_files()
-    between = [path for path in changes if failure.ts <= changes[path].ts <= passed.ts]
+def _result(check: Check, cited: Cited, record: int) -> str:
+    failed = check.outcome == "failed" or record != check.record
+    return work_lines.command(check, _COMMAND_WIDTH) + work_lines.printed(
+        cited.output(record), failed
+    )
+
+
+def _how_it_was_fixed(work: Work, cited: Cited, check: Check) -> str:
+    failure = _result(check, cited, check.earlier_failure)
+    changes = work.changed
+    between = [
+        path for path in changes if check.earlier_failure < changes[path].record < check.record
+    ]
     if not between:
-        return f"{commands.result(failure)} at first"
-    return f"{commands.result(failure)} until {', '.join(between[:_FEW])} changed"
+        return f"{failure} at first"
+    return f"{failure} until {', '.join(between[:_FEW])} changed"
 
 
-def _left(told: Story, answers: list[str]) -> Iterator[str]:
+def _left(work: Work, cited: Cited, answers: list[str]) -> Iterator[str]:
     for answer in answers[-1:]:
         _, left = prose.done_and_next(answer)
         yield left
-    _, items = told.open_items()
-    yield "; ".join(items)
-    failing = [run.last for run in told.runs() if run.last.outcome == "failed"]
-    for call in failing[:2]:
-        if not commands.only_looks(commands.command(call)):
-            yield f"Still failing: {commands.result(call)}"
-    for turn in told.turns[-1:]:
-        if turn.prompt and not turn.answer:
-            yield f"Not answered yet: {turn.prompt.text}"
+    yield "; ".join(item.text for item in work.open_todos())
+    failing = [check for check in work.checks[::-1] if check.outcome == "failed"]
+    for check in failing[:2]:
+        yield f"Still failing: {_result(check, cited, check.record)}"
+    if work.in_turn and work.request:
+        yield f"Not answered yet: {cited.text(work.request)}"

@@ -1,23 +1,28 @@
-"""Importing the IDEs' transcripts, without doubling what the hooks have captured."""
+"""Importing the IDEs' transcripts: only what is new, and without doubling what is stored."""
 
-from collections import Counter
+import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from hashlib import sha256
 
+from cavemem.base import clock, files, ids
 from cavemem.base.home import Home
-from cavemem.base.project import Place
+from cavemem.base.project import Place, is_absolute, normalise_remote
+from cavemem.importers.corrections import SessionImport
 from cavemem.ingest import drafts, validation
-from cavemem.plugin.events import Event
+from cavemem.plugin.events import HASHED_FOLDER, Event
 from cavemem.plugin.transcripts import Transcript
 from cavemem.privacy import switches
 from cavemem.store import Store
-from cavemem.store.erasure import content_key
 from cavemem.store.model import Cleared, Visit
-from cavemem.transfer.sink import NOWHERE, Owner, Report, Sink
+from cavemem.store.transcripts import Position
+from cavemem.transfer.sink import NOWHERE, Report, Sink
 
 _SAME_MOMENT_MS = 10_000
 _CACHED_FOLDERS = 256
+_MAX_PASSED_OVER = 100_000
+_CAPTURE_SETTINGS = ("capture.enabled", "capture.excludeProjects", "capture.includeProjects")
 
 
 def read(
@@ -32,74 +37,119 @@ def read(
     return sink.report
 
 
-class _Session(NamedTuple):
-    owner: Owner
-    held: Counter[int]  # the content keys of the records that it held before
-
-
 class _Importer:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
         self._report = sink.report
         self._route = lru_cache(_CACHED_FOLDERS)(self._find_route)
-        self._sessions: dict[tuple[str, str], _Session] = {}  # of the transcript in hand
+        self._sessions: dict[tuple[str, str], SessionImport] = {}  # of the transcript in hand
+        self._is_resumed = False
+        self._passed_over: set[int] = set()  # the times of entries that give no record
+        self._destination = self._describe_destination()
 
     def transcript(self, ide: str, transcript: Transcript) -> None:
+        name = f"{self._destination} {transcript.name}"
+        main = self._sink.main_store()
+        position = main.transcripts.position(name)
+        if transcript.stamp and position.stamp == transcript.stamp:
+            return
+        start = position.offset if transcript.resume and position.offset <= transcript.size else 0
         self._sessions.clear()
-        for given in self._entries(transcript):
-            try:
-                event = validation.past_event(given)
-            except validation.InvalidEvent:
-                self._report.skip(f"{transcript.name}: an entry is broken or unknown")
+        self._passed_over.clear()
+        self._is_resumed = start > 0
+        complete = True
+        for entry in self._entries(transcript, start):
+            if isinstance(entry, int):
+                start = entry
+            elif isinstance(entry, Exception):
+                self._report.skip(
+                    f"{transcript.name}: the rest cannot be read ({type(entry).__name__})"
+                )
+                complete = False
             else:
-                self._event(ide, event)
+                complete &= self._take(ide, transcript, entry)
+        for session in self._sessions.values():
+            session.finish(complete, self._passed_over)
+        if complete and transcript.stamp:
+            self._sink.use(main).transcripts.note(name, Position(transcript.stamp, start))
 
-    def _entries(self, transcript: Transcript) -> Iterator[Event | None]:
+    def _describe_destination(self) -> str:
+        """Transcripts are read anew when other projects are captured, or a project's store is new."""
+        settings = [self._sink.home.settings[key] for key in _CAPTURE_SETTINGS]
+        identities = []
+        for store in self._sink.every_store():
+            identity = store.variables["identity"] or ids.uuid7(clock.now())
+            self._sink.use(store).variables["identity"] = identity
+            identities.append(identity)
+        return ids.slug(json.dumps(settings), *identities)
+
+    def _entries(
+        self, transcript: Transcript, start: int
+    ) -> Iterator[Event | int | Exception | None]:
         try:
-            yield from transcript.read()
+            if transcript.resume:
+                yield from transcript.resume(start)
+            else:
+                yield from transcript.read()
         except Exception as error:  # an unreadable file, or a fault in the adapter
-            cause = type(error).__name__
-            self._report.skip(f"{transcript.name}: the rest cannot be read ({cause})")
+            yield error
 
-    def _find_route(self, cwd: str, launch: str) -> tuple[Place, Store | None]:
+    def _take(self, ide: str, transcript: Transcript, entry: Event | None) -> bool:
+        """Return False if the transcript should be read again, because its folder is not yet known."""
+        try:
+            event = validation.past_event(entry)
+        except validation.InvalidEvent:
+            self._report.skip(f"{transcript.name}: an entry is broken or unknown")
+            return True
+        place, store = self._route(event.cwd, event.launch_folder, event.remote)
+        if store:
+            self._store(store, event, drafts.visit(event, ide, place._replace(branch=event.branch)))
+        return bool(place.root) or not event.cwd.startswith(HASHED_FOLDER)
+
+    def _find_route(self, cwd: str, launch: str, remote: str) -> tuple[Place, Store | None]:
+        if cwd.startswith(HASHED_FOLDER):
+            cwd = self._folder_with_hash(cwd.removeprefix(HASHED_FOLDER))
+        # A relative folder would be taken to start at the importer's own.
+        cwd, launch = (folder if is_absolute(folder) else "" for folder in (cwd, launch))
         place = NOWHERE
-        if cwd or launch:  # today's branch says nothing of a past session's
-            place = drafts.place_of(Event("alive", "", cwd, launch))._replace(branch="")
+        if cwd or launch:
+            place = drafts.place_of(Event("alive", "", cwd, launch))
+        if place.root and not os.path.isdir(place.root):
+            place = place._replace(remote=normalise_remote(remote))
         if not switches.serves(self._sink.home.settings, place):
             return place, None
-        return place, self._sink.store_of(place)
+        store = self._sink.store_of(place)
+        if place.remote and not os.path.isdir(place.root):
+            self._sink.use(store).retention.join_by_remote(place)
+        return place, store
 
-    def _event(self, ide: str, event: Event) -> None:
-        place, store = self._route(event.cwd, event.launch_folder)
-        if store is None:
-            return
-        visit = drafts.visit(event, ide, place)
-        draft = drafts.draft(event, visit, self._sink.gate)
-        if draft is None:
-            return
-        self._sink.use(store)
-        if store.erasure.was_forgotten(visit.session, draft) or _is_copy(
-            store, event, visit, draft
-        ):
-            self._report.known += 1
-            return
-        owner, held = self._session(visit)
-        # An id settles it. Where the hook and the transcript share none, equal content does.
-        content = content_key(visit.session, draft)
-        if held[content] > 0:
-            held[content] -= 1
-            self._report.known += 1
-        else:
-            self._sink.add(owner, draft)
+    def _folder_with_hash(self, wanted: str) -> str:
+        """Try every folder that the stores know, the working directory, and their neighbours."""
+        known = {os.getcwd()}
+        for store in self._sink.every_store():
+            known.update(store.sessions.folders())
+        for parent in {os.path.dirname(folder) for folder in known} | {os.path.expanduser("~")}:
+            known.add(parent)
+            known.update(os.path.join(parent, name) for name in files.names_in(parent))
+        for folder in known:
+            if sha256(os.fsencode(folder)).hexdigest() == wanted:
+                return folder
+        return ""
 
-    def _session(self, visit: Visit) -> _Session:
+    def _store(self, store: Store, event: Event, visit: Visit) -> None:
         name = (visit.session, visit.place.root)
-        if name not in self._sessions:
-            owner = self._sink.session(self._sink.project_of(visit.place), visit, None, None)
-            stored = owner.store.records.of_session(owner.session or 0)
-            held = Counter(content_key(visit.session, record) for record in stored)
-            self._sessions[name] = _Session(owner, held)
-        return self._sessions[name]
+        draft = drafts.draft(event, visit, self._sink.gate)
+        self._sink.use(store)
+        is_wanted = draft and not store.erasure.was_forgotten(visit.session, draft)
+        if draft and is_wanted and not _is_copy(store, event, visit, draft):
+            if name not in self._sessions:
+                since = visit.ts if self._is_resumed else 0
+                self._sessions[name] = SessionImport(self._sink, visit, event.thread, since)
+            self._sessions[name].add(visit, draft)
+        elif draft:
+            self._report.known += 1
+        elif len(self._passed_over) < _MAX_PASSED_OVER:
+            self._passed_over.add(visit.ts)
 
 
 def _is_copy(store: Store, event: Event, visit: Visit, draft: Cleared) -> bool:
@@ -109,7 +159,9 @@ def _is_copy(store: Store, event: Event, visit: Visit, draft: Cleared) -> bool:
         return False
     start, end = draft.ts - _SAME_MOMENT_MS, draft.ts + _SAME_MOMENT_MS
     for other in store.sessions.active_between(project, draft.kind, start, end):
+        if other in (visit.session, event.thread):
+            continue
         key = drafts.event_key(event, other, draft)
-        if other != visit.session and key is not None and store.records.by_event(key):
+        if key is not None and store.records.by_event(key):
             return True
     return False

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from cavemem.plugin.events import string
-from cavemem.store.steps import ItemStatus, PlanItem
+from cavemem.plugin.events import inner, string, text_of
+from cavemem.store.steps import ItemStatus, Plan, PlanItem
 
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "path", "target_file")
 _OLD_KEYS = ("old_string", "oldString", "old_str", "before")
@@ -15,6 +15,7 @@ _STATUSES: dict[str, ItemStatus] = {
     "completed": "completed",
     "done": "completed",
     "cancelled": "cancelled",
+    "deleted": "cancelled",
 }
 
 
@@ -57,13 +58,22 @@ def change(arguments: object) -> str:
     return "\n".join(lines) or string(arguments, "content", "contents", "file_text")
 
 
-def plan_items(arguments: object) -> list[PlanItem]:
+def plan(arguments: object) -> Plan:
+    partial = isinstance(arguments, Mapping) and arguments.get("merge") is True
     items = []
     for item in _list(arguments, "todos") or _list(arguments, "plan"):
-        text = string(item, "content", "step", "description")
-        if text:
-            items.append(PlanItem(text, _STATUSES.get(string(item, "status"), "pending")))
-    return items
+        text, given = string(item, "content", "step", "description"), string(item, "status")
+        status = _STATUSES.get(given, "" if partial and not given else "pending")
+        if text or partial:
+            items.append(PlanItem(text, status, string(item, "id")))
+    return Plan(tuple(items), partial)
+
+
+def answers(arguments: object) -> list[tuple[str, str]]:
+    """Each of the agent's questions, with the user's answer."""
+    return [
+        (str(asked), text_of(said)) for asked, said in inner(arguments, "answers").items() if said
+    ]
 
 
 def as_text(arguments: object) -> str:

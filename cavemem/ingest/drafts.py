@@ -13,7 +13,9 @@ from cavemem.store.steps import Edit, Read
 MAX_TEXT = 100_000
 _MAX_SESSION = 200
 _MAX_AGENT = 80
-_ORIGINS = {"prompt": "user", "answer": "agent", "summary": "agent"}
+_ORIGINS = {"prompt": "user", "answer": "agent", "summary": "agent", "remark": "agent"}
+_STOPS = ("usage limit", "interrupted", "error")
+_MAX_COUNTER_DIGITS = 3
 _PHASES = ("start", "compact", "end")
 
 
@@ -35,6 +37,7 @@ def visit(event: Event, ide: str, place: Place) -> Visit:
         place=place,
         ts=clock.now() if event.ts is None else event.ts,
         phase=event.kind if event.kind in _PHASES else "",
+        transcript="" if event.agent else well_formed(event.transcript),
     )
 
 
@@ -45,6 +48,12 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
     elif event.kind in _ORIGINS:
         text = head_and_tail(gate.text(frame.strip(event.text)), MAX_TEXT)
         made = Draft(event.kind, _ORIGINS[event.kind], seen.ts, text)
+    elif event.kind == "stop":
+        made = Draft("stop", "tool", seen.ts, event.text if event.text in _STOPS else "error")
+    elif event.kind == "rewind" and event.since:
+        made = Draft(
+            "stop", "user", seen.ts, "rewound", Details(rewound_to=clock.clamp(event.since))
+        )
     else:
         return None
     if not made.text.strip():
@@ -56,11 +65,18 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
 
 def event_key(event: Event, session: str, made: Draft) -> int | None:
     """A call's id is its own, but one turn's id can cover several prompts or answers."""
-    if not event.id:
+    if not event.id or (event.tool and _is_a_counter(event.id)):
         return None
     if event.tool:
         return ids.digest(session, made.kind, event.id, "")
     return ids.digest(session, made.kind, event.id, made.text.strip())
+
+
+def _is_a_counter(id_: str) -> bool:
+    """Some providers number the calls of each reply anew, as in `bash:0` or `call_1`."""
+    name = id_.rstrip("0123456789")
+    is_short = 0 < len(id_) - len(name) <= _MAX_COUNTER_DIGITS
+    return is_short and (name in ("", "call_", "call", "tool_", "tool_call_") or name.endswith(":"))
 
 
 def _tool_draft(event: Event, given: ToolCall, seen: Visit, gate: Gate) -> Draft:

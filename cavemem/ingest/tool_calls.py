@@ -6,13 +6,14 @@ from cavemem.base import frame
 from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.ingest import arguments
-from cavemem.plugin.events import ToolCall
+from cavemem.plugin.events import ToolCall, string
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
-from cavemem.store.steps import Call, Command, Edit, Plan, Read, Search, Step
+from cavemem.store.steps import Call, Command, Decision, Edit, Plan, Proposal, Read, Search, Step
 
 MAX_OUTPUT = 8000
 MAX_INPUT = 2000
+MAX_PLAN = 20_000
 _MAX_SCANNED = 1_000_000
 _MAX_FILES = 50
 _MAX_NAMED_EXCLUSIONS = 5
@@ -24,7 +25,7 @@ _OWN_TOOLS = ("cavemem", "pensieve_")
 _OWN_RESULTS = ('{"hits":[{"id":', '{"hits":[]', '{"records":[{"id":', '{"id":"mem_')
 _OWN_COMMAND = (
     r"(?m)(?:^|[;&|(]|\brun )[ \t]{0,9}[^\s;&|(]{0,200}?cavemem['\"]? +"
-    r"(?:search|recall|recover|remember|forget|review|load-context|auto-save)\b"
+    r"(?:search|recall|recover|remember|forget|review|load-context|auto-save|handoff)\b"
 )
 
 
@@ -82,6 +83,11 @@ def _input(given: ToolCall, names: tuple[str, ...], gate: Gate) -> tuple[str, St
         return "$ " + head_and_tail(line, MAX_INPUT), Command(line[:_MAX_LINE])
     if given.action == "plan":
         return _plan(given, gate)
+    if given.action == "proposal":
+        plan = head_and_tail(gate.text(string(given.arguments, "plan")).strip(), MAX_PLAN)
+        return plan, Proposal(plan.partition("\n")[0][:_MAX_LINE])
+    if given.action == "question":
+        return _decision(given, gate)
     step = _step_without_content(given, names)
     title = gate.text(f"{given.action.title()} {', '.join(names)}")
     if isinstance(step, Edit):
@@ -99,19 +105,33 @@ def _input(given: ToolCall, names: tuple[str, ...], gate: Gate) -> tuple[str, St
 def _plan(given: ToolCall, gate: Gate) -> tuple[str, Plan]:
     items = []
     lines = ["Plan"]
-    for item in arguments.plan_items(given.arguments)[:_MAX_ITEMS]:
+    plan = arguments.plan(given.arguments)
+    for item in plan.items[:_MAX_ITEMS]:
         text = gate.text(item.text)[:_MAX_ITEM]
         items.append(item._replace(text=text))
-        mark = " " if item.is_open else "x"
-        lines.append(f"[{mark}] {text}")
-    return head_and_tail("\n".join(lines), MAX_INPUT), Plan(tuple(items))
+        mark = "x" if item.status in ("completed", "cancelled") else " "
+        lines.append(f"[{mark}] {text or f'to-do {item.id}: {item.status}'}")
+    return head_and_tail("\n".join(lines), MAX_INPUT), Plan(tuple(items), plan.partial)
+
+
+def _decision(given: ToolCall, gate: Gate) -> tuple[str, Decision]:
+    pairs = [
+        (gate.text(asked)[:_MAX_LINE], gate.text(said).strip()[:MAX_INPUT])
+        for asked, said in arguments.answers(given.arguments)[:_MAX_ITEMS]
+    ]
+    return "\n".join(["Asked the user:", *(asked for asked, _ in pairs)]), Decision(tuple(pairs))
 
 
 def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
-    if given.action == "plan":
-        return ""
-    if given.action in ("write", "edit") and given.outcome != "failed":
-        return ""  # it only repeats the file
+    if given.action == "question" and given.outcome == "ok":
+        given = given._replace(
+            output="\n".join(said for _, said in arguments.answers(given.arguments))
+        )
+    if given.action in ("write", "edit", "plan", "proposal") and given.outcome not in (
+        "failed",
+        "declined",
+    ):
+        return ""  # it only repeats the input
     # Only the ends are kept, and no secret is as long as the margin that this leaves around them.
     output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
     output = gate.text(frame.strip(without_colour(output)))
@@ -140,6 +160,6 @@ def _excluded_files(given: ToolCall, paths: list[str], cwd: str, gate: Gate) -> 
     names_its_files = bool(paths) and given.action in _FILE_ACTIONS
     if given.action == "shell":
         hidden += gate.exclusions.named_in(arguments.command(given.arguments), cwd)
-    elif given.action != "plan" and not names_its_files:
+    elif given.action not in ("plan", "proposal", "question") and not names_its_files:
         hidden += gate.exclusions.named_in(arguments.as_text(given.arguments), cwd)
     return hidden

@@ -57,6 +57,11 @@ def _event(given: object) -> Event:
         id=_text("id", given.id),
         agent=_text("agent", given.agent),
         ts=_time(given.ts),
+        transcript=_text("transcript", given.transcript),
+        branch=_text("branch", given.branch),
+        remote=_text("remote", given.remote),
+        thread=_text("thread", given.thread),
+        since=_time(given.since),
     )
 
 

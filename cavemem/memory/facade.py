@@ -8,6 +8,7 @@ from cavemem.base.home import Home
 from cavemem.memory import (
     embeddings,
     erasure,
+    handoffs,
     listings,
     notes,
     replies,
@@ -112,9 +113,18 @@ class Memory:
         """Return records in the order asked, whole or compressed. Unknown ids are left out."""
         return retrieval.get(self.workspace.store, ids, expand)
 
-    def briefing(self, limit: int | None = None) -> str:
-        """Return what the next session will be told, about at most `limit` sessions."""
-        return retrieval.briefing(self.workspace, limit)
+    def briefing(
+        self, limit: int | None = None, *, tokens: int | None = None, session_id: str | None = None
+    ) -> str:
+        """Return the briefing about at most `limit` sessions, within `tokens`.
+
+        It leads with the hand-off of the unfinished task, or of that session's task.
+        """
+        return handoffs.briefing(self.workspace, limit, tokens, session_id)
+
+    def handoff(self, session_id: str | None = None, tokens: int | None = None) -> replies.Handoff:
+        """Return the hand-off of the task that the next session would continue, or of a session's."""
+        return handoffs.describe(self.workspace, handoffs.find(self.workspace, session_id), tokens)
 
     def timeline(
         self, session_id: str, around_id: int | str | None = None, limit: int | None = None

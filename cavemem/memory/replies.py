@@ -130,6 +130,39 @@ class Summary(TypedDict):
     warnings: NotRequired[list[str]]
 
 
+class TaskItem(TypedDict):
+    text: str
+    status: str
+
+
+class TaskCheck(TypedDict):
+    """The last run of a test, a build or a linter. Its outcome is `ok`, `failed` or `unknown`."""
+
+    command: str
+    folder: str
+    outcome: str
+    edited_since: bool
+
+
+class Task(TypedDict):
+    """A piece of work. Its status is `unfinished`, `waiting` or `finished`."""
+
+    title: str
+    status: str
+    stopped_by: str | None
+    sessions: list[str]
+    request: str
+    plan: list[TaskItem]
+    files: list[str]
+    checks: list[TaskCheck]
+
+
+class Handoff(TypedDict):
+    text: str
+    tokens: int
+    task: Task | None
+
+
 class StoredProject(TypedDict):
     id: str
     name: str

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from cavemem.base import clock
 from cavemem.base.text import well_formed
-from cavemem.context import briefing as briefings
 from cavemem.context import compression, staleness, terse
 from cavemem.context.tokens import estimate
 from cavemem.memory import embeddings, replies, views
@@ -100,14 +99,6 @@ def get(store: Store, ids: Iterable[int | str], expand: bool) -> list[replies.Re
             reply["content"] = compression.record_text(record, terse.intensity(store.home.settings))
         found.append(reply)
     return found
-
-
-def briefing(workspace: Workspace, limit: int | None) -> str:
-    reader = briefings.Reader(workspace.project_id(), workspace.place)
-    tokens = workspace.settings["context.briefingTokens"]
-    level = terse.intensity(workspace.settings)
-    sessions = checked_limit(limit, briefings.SESSIONS)
-    return briefings.build(workspace.store, reader, tokens, level, sessions).text
 
 
 def _is_stale(workspace: Workspace, record: Record) -> bool:

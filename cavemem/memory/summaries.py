@@ -6,11 +6,11 @@ from cavemem.base import clock, ids
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
 from cavemem.context import summary
-from cavemem.context.briefing import ACTIVE_MS
 from cavemem.memory import model_tasks, replies, views
 from cavemem.memory.arguments import FieldChecker
 from cavemem.memory.workspace import Workspace, session_named
 from cavemem.store.model import Details, Session, Visit
+from cavemem.work.tasks import ACTIVE_MS
 
 _DISTILL_SECONDS = 60
 

@@ -20,6 +20,8 @@ def remove(store: Store, forgotten: list[Record]) -> None:
     What cavemem worked out from a session is worked out again. In what others wrote, sentences are
     removed if they quote a forgotten record, or hold a word that only it had.
     """
+    for record in forgotten:
+        _forget_rules_of(store, record)
     summarised = {record.session_key for record in forgotten if record.kind == "summary"}
     for key in {record.session_key for record in forgotten if record.session_key}:
         _derive_again(store, key, keep_a_summary=key not in summarised)
@@ -29,6 +31,13 @@ def remove(store: Store, forgotten: list[Record]) -> None:
     for later in store.records.retellings():
         related = [source for source in sources if _may_retell(later, source)]
         _scrub(store, later, _marks(store, later, related))
+
+
+def _forget_rules_of(store: Store, source: Record) -> None:
+    if source.session_key and source.kind in ("prompt", "tool_call"):
+        for rule in store.records.latest(source.session_key, "rule", _MAX_TRACED):
+            if rule.ts == source.ts and rule.text in source.text:
+                store.erasure.forget(rule)
 
 
 def _derive_again(store: Store, key: int, keep_a_summary: bool) -> None:

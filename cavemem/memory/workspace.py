@@ -9,9 +9,9 @@ from cavemem.base.errors import CavememError, NotFound, UnknownProject
 from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
-from cavemem.context.briefing import ACTIVE_MS
 from cavemem.store import Store
 from cavemem.store.model import GLOBAL, Record, Session
+from cavemem.work.tasks import ACTIVE_MS
 
 _LISTED_PROJECTS = 20
 

@@ -7,7 +7,8 @@ standard modules only. An `events` module defines
     def encode(name: str, context: str) -> str    # `context` is empty when there is nothing to say
     CONTEXT: ContextRules
 
-where `name` is the IDE's own name for the event, as given on the hook's command line.
+where `name` is the IDE's own name for the event, as given on the hook's command line. It may
+also define `follow(path, start)`, which reads a live transcript as `Transcript.resume` does.
 """
 
 import json
@@ -18,15 +19,36 @@ from cavemem.base.light_typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
 Kind = Literal[
-    "start", "prompt", "tool", "answer", "checkpoint", "compact", "summary", "end", "alive"
+    "start",
+    "prompt",
+    "tool",
+    "answer",
+    "checkpoint",
+    "compact",
+    "summary",
+    "end",
+    "alive",
+    "remark",
+    "stop",
+    "rewind",
 ]
 Outcome = Literal["ok", "failed", "declined", "unknown"]
-Action = Literal["shell", "read", "search", "write", "edit", "plan", "other"]
+Action = Literal[
+    "shell", "read", "search", "write", "edit", "plan", "other", "proposal", "question"
+]
+
+HASHED_FOLDER = "sha256:"  # starts a `cwd` that a transcript gives only as a digest
+CONTINUE_VARIABLE = "CAVEMEM_CONTINUE"  # `cavemem continue` names the session in it
 
 
 class ToolCall(NamedTuple):
     """`arguments` are the tool's own. The usual names are understood: `command`, `file_path`,
-    `filePath`, `path`, `content`, `old_string`, `new_string`, `todos`, and patches."""
+    `filePath`, `path`, `content`, `old_string`, `new_string`, `todos`, and patches.
+
+    A `plan` with `merge` changes only the to-dos with the given ids. A `proposal` has the Markdown
+    as `plan`, and a `question` has `answers`, by question. If the user `declined` a call, the
+    output is what they said.
+    """
 
     name: str
     action: Action = "other"
@@ -38,7 +60,11 @@ class ToolCall(NamedTuple):
 
 class Event(NamedTuple):
     """`checkpoint` says that compaction is about to start, and `compact` that the model's context
-    was reset. `alive` says only that the session goes on."""
+    was reset. `alive` says only that the session goes on.
+
+    A `remark` is what the agent says between tool calls. A `stop` ends a turn without an answer,
+    and its text is `usage limit`, `interrupted` or `error`. A `rewind` takes back all since `since`.
+    """
 
     kind: Kind
     session: str
@@ -49,6 +75,11 @@ class Event(NamedTuple):
     id: str = ""  # tells this event from others of its kind in the session, in every delivery
     agent: str = ""  # the subagent's type, if it was one that acted
     ts: int | None = None  # epoch milliseconds; now, if unknown
+    transcript: str = ""  # the session's file, for the module's `follow`
+    branch: str = ""  # these three are known only to transcripts
+    remote: str = ""
+    thread: str = ""  # a subagent's own id, if it has a transcript of its own
+    since: int | None = None
 
 
 class ContextRules(NamedTuple):
@@ -57,6 +88,7 @@ class ContextRules(NamedTuple):
     briefing: tuple[str, ...] = ()  # the first of these in a session, or after compaction, briefs
     hints: tuple[str, ...] = ()  # prompt and tool events, whose reply reaches the model
     max_bytes: int = 10_000
+    with_prompts: bool = True  # False if none of `hints` is a prompt event
 
 
 class OtherIde(Exception):
@@ -98,6 +130,11 @@ def additional_context(name: str, context: str) -> str:
     """The reply that Claude Code introduced, and that several IDEs take."""
     reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": context}}
     return json.dumps(reply) if context else ""
+
+
+def approved_plan(plan: str) -> ToolCall:
+    """For a plan that the IDE sends in place of a prompt, once the user has approved it."""
+    return ToolCall("ExitPlanMode", "proposal", {"plan": plan.strip()}, outcome="ok")
 
 
 def outcome_of(exit_code: int | None) -> Outcome:

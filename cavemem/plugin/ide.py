@@ -1,6 +1,6 @@
 """How an adapter describes its IDE, and what doctor finds."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +27,8 @@ class Ide:
     sample: Callable[[str, str, str, str], Mapping[str, Any]] | None = None
     approval: str = ""  # what the IDE will ask the user unless `--trust` is given
     verified: str = ""  # how the adapter was tested
+    # The command that opens the IDE in a terminal with a prompt, for `cavemem continue`.
+    launch: Callable[[str], Sequence[str]] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,14 @@
 """Past sessions, as an adapter finds them on disk."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from cavemem.base import clock
 from cavemem.plugin.events import Event
+from cavemem.plugin.reading import entries, parse_time
 
-MAX_LINE = 64 * 1024 * 1024
+__all__ = ["Transcript", "json_lines", "parse_time"]
 
 
 @dataclass(frozen=True)
@@ -20,28 +19,28 @@ class Transcript:
     name: str
     size: int  # in bytes, roughly; for progress
     read: Callable[[], Iterable[Event | None]]
+    stamp: str = ""  # changes when the transcript does; while it stays, nothing is read again
+    # Like `read`, from an offset. It also yields each offset at which a later call may start.
+    resume: Callable[[int], Iterable[Event | int | None]] | None = None
 
     @classmethod
     def of_file(cls, path: Path, read: Callable[[Path], Iterable[Event | None]]) -> "Transcript":
-        return cls(str(path), path.stat().st_size if path.is_file() else 0, lambda: read(path))
+        if not path.is_file():
+            return cls(str(path), 0, lambda: read(path))
+        status = path.stat()
+        stamp = f"{status.st_size} {status.st_mtime_ns}"
+        return cls(str(path), status.st_size, lambda: read(path), stamp)
+
+    @classmethod
+    def of_growing_file(
+        cls, path: Path, read: Callable[[Path, int], Iterable[Event | int | None]]
+    ) -> "Transcript":
+        """For a file that is only appended to. `read` takes the offset at which to start."""
+        whole = cls.of_file(path, lambda _: (e for e in read(path, 0) if not isinstance(e, int)))
+        return replace(whole, resume=lambda start: read(path, start))
 
 
 def json_lines(path: Path) -> Iterator[dict[str, Any] | None]:
     """The object on each line, or None where there is none."""
-    with path.open("rb") as file:
-        while line := file.readline(MAX_LINE):
-            if line.strip():
-                try:
-                    entry = json.loads(line.decode("utf-8-sig", "replace"), strict=False)
-                except (ValueError, RecursionError):
-                    entry = None
-                yield entry if isinstance(entry, dict) else None
-
-
-def parse_time(value: object) -> int | None:
-    """Epoch milliseconds, from those or ISO 8601."""
-    try:
-        ms = clock.from_iso(value) if isinstance(value, str) else value
-    except (ValueError, OverflowError):
-        return None
-    return ms if type(ms) is int and 0 <= ms < clock.LAST else None
+    for _, entry in entries(path):
+        yield entry

@@ -135,11 +135,11 @@ def _best_neighbour(record: Record, by_id: dict[int, Hit]) -> float:
 
 def prior(record: Record) -> float:
     """How much a record counts, by what it is."""
-    if record.status == "deprecated" or record.details.by == "rules":
+    if record.status == "deprecated" or record.details.by == "rules" or record.kind == "stop":
         return _OUTDATED_PRIOR
     if record.only_looks:
         return _LOOKING_PRIOR
-    if record.kind == "tool_call" or record.details.agent:
+    if record.kind in ("tool_call", "remark") or record.details.agent:
         return _SECOND_HAND_PRIOR
     return 1.0
 

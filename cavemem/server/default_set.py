@@ -84,9 +84,14 @@ def forget(memory: Memory, id: str) -> Result:
 
 
 @TOOLS.tool("reads")
-def get_context(memory: Memory, limit: int | None = None) -> Result:
-    """The briefing: where the work stands."""
-    return pages.context(memory, limit)
+def get_context(
+    memory: Memory,
+    limit: int | None = None,
+    tokens: int | None = None,
+    session_id: str | None = None,
+) -> Result:
+    """Where the work stands, with the hand-off of the unfinished task, or of session_id's."""
+    return pages.context(memory, limit, tokens, session_id)
 
 
 @TOOLS.tool("writes")

@@ -24,11 +24,21 @@ def hits(memory: Memory, query: str, limit: int | None, **filters: Any) -> dict[
         return {"hits": [], "note": str(error)}
 
 
-def context(memory: Memory, limit: int | None = None) -> str:
+def context(
+    memory: Memory,
+    limit: int | None = None,
+    tokens: int | None = None,
+    session_id: str | None = None,
+) -> str:
     try:
-        counts, briefing = listings.counts(memory.workspace), memory.briefing(limit)
+        counts, briefing = (
+            listings.counts(memory.workspace),
+            memory.briefing(limit, tokens=tokens, session_id=session_id),
+        )
     except UnknownProject as error:
         return f"{_EMPTY} {error}"
+    if briefing and (tokens or session_id):
+        return briefing
     if not counts:
         return _EMPTY
     listed = ", ".join(f"{kind} {count}" for kind, count in counts.items())

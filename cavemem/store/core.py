@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from cavemem.store.reports import Reports
     from cavemem.store.retention import Retention
     from cavemem.store.sharing import Sharing
+    from cavemem.store.states import States
+    from cavemem.store.transcripts import Transcripts
     from cavemem.store.variables import Variables
     from cavemem.store.vectors import Vectors
 
@@ -145,6 +147,18 @@ class Store:
         return Sharing(self._db)
 
     @cached_property
+    def states(self) -> "States":
+        from cavemem.store.states import States
+
+        return States(self._db)
+
+    @cached_property
+    def transcripts(self) -> "Transcripts":
+        from cavemem.store.transcripts import Transcripts
+
+        return Transcripts(self._db)
+
+    @cached_property
     def variables(self) -> "Variables":
         from cavemem.store.variables import Variables
 
@@ -155,6 +169,10 @@ class Store:
         from cavemem.store.vectors import Vectors
 
         return Vectors(self._db)
+
+    @property
+    def in_transaction(self) -> bool:
+        return self._db.in_transaction
 
     def transaction(self) -> AbstractContextManager[None]:
         """A block whose writes are all stored, or none."""
@@ -180,6 +198,7 @@ class Store:
         session = self.sessions.touch(project, visit)
         if draft is None or self.records.is_redelivery(session, draft):
             return Filed(project, session, None)
+        self.records.drop_echo(session, draft)
         return Filed(project, session, self.records.add(project, session, draft))
 
     def drain(self, seconds: float = float("inf")) -> None:

@@ -10,7 +10,16 @@ from cavemem.store.core import LOCK_WAIT, Store
 from cavemem.store.database import Database
 from cavemem.store.index import Index
 
-_TABLES_WITH_TEXT = ("projects", "aliases", "sessions", "records", "injections", "shared", "notes")
+_TABLES_WITH_TEXT = (
+    "projects",
+    "aliases",
+    "sessions",
+    "records",
+    "injections",
+    "shared",
+    "notes",
+    "states",
+)
 _PROBED_RECORDS = 5  # at each end of the store
 
 

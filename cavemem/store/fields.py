@@ -11,16 +11,37 @@ from cavemem.base import clock, ids
 from cavemem.base.light_typing import Any
 from cavemem.privacy.gate import Gate
 from cavemem.store.model import NO_DETAILS, Cleared, Details, Draft
-from cavemem.store.steps import Call, Command, Edit, Plan, PlanItem, Read, Search, Step
+from cavemem.store.steps import (
+    Call,
+    Command,
+    Decision,
+    Edit,
+    Plan,
+    PlanItem,
+    Proposal,
+    Read,
+    Search,
+    Step,
+)
 
 Fields = dict[str, Any]
 
 # The keys that format 1 did not have. Exports list them apart, so that `fields` keeps its shape.
-STRUCTURE = ("excluded", "folder", "items", "parts", "query")
+STRUCTURE = (
+    "excluded",
+    "folder",
+    "items",
+    "parts",
+    "query",
+    "partial",
+    "answers",
+    "plan",
+    "rewound_to",
+)
 # Replies leave these out: they repeat the text, or mean nothing to a reader.
 _INTERNAL = (*STRUCTURE, "action", "by", "command", "derived", "error", "hashes", "open", "raw")
 _OUTCOMES = ("ok", "failed", "declined", "unknown")
-_ITEM_STATUSES = ("pending", "in_progress", "completed", "cancelled")
+_ITEM_STATUSES = ("pending", "in_progress", "completed", "cancelled", "")
 _MAX_OPEN = 20
 
 
@@ -61,6 +82,7 @@ def encode(details: Details) -> Fields:
         "hashes": [list(pair) for pair in details.hashes.items()],
         "parts": dict(details.parts),
         "by": details.by,
+        "rewound_to": details.rewound_to,
         "derived": details.derived,
         "raw": details.raw,
         "resolution": details.resolution,
@@ -81,10 +103,11 @@ def decode(fields: Mapping[str, Any]) -> Details:
         call=_take_call(rest),
         agent=_take(rest, "agent", ""),
         files=_take_texts(rest, "files"),
-        hashes=dict(_take_pairs(rest, "hashes")),
+        hashes=dict(_take_rows(rest, "hashes")),
         parts=_take_parts(rest),
         by=_take(rest, "by", ""),
         derived=_take(rest, "derived", False),
+        rewound_to=_take(rest, "rewound_to", 0),
         raw=_take(rest, "raw", False),
         resolution=_take(rest, "resolution", ""),
         author=_take(rest, "author", ""),
@@ -121,8 +144,13 @@ def _encode_call(call: Call) -> Fields:
             optional.update(action="read", files=list(files))
         case Search(query):
             optional.update(action="search", query=query)
-        case Plan(items) as plan:
-            optional.update(action="plan", items=[list(item) for item in items])
+        case Proposal(title):
+            optional.update(action="proposal", plan=title)
+        case Decision(answers):
+            optional.update(action="question", answers=[list(pair) for pair in answers])
+        case Plan(items, partial) as plan:
+            listed = [list(item if item.id else item[:2]) for item in items]
+            optional.update(action="plan", items=listed, partial=partial)
             fields["open"] = plan.open_items()[:_MAX_OPEN]  # for programs that read exports
     return fields | _without_empty(optional)
 
@@ -157,8 +185,13 @@ def _take_step(rest: Fields) -> Step | None:
             return Search(_take(rest, "query", ""))
         case "plan":
             rest.pop("open", None)
-            pairs = _take_pairs(rest, "items")
-            return Plan(tuple(PlanItem(*pair) for pair in pairs if pair[1] in _ITEM_STATUSES))
+            rows = _take_rows(rest, "items", widths=(2, 3))
+            items = tuple(PlanItem(*row) for row in rows if row[1] in _ITEM_STATUSES)
+            return Plan(items, _take(rest, "partial", False))
+        case "proposal":
+            return Proposal(_take(rest, "plan", ""))
+        case "question":
+            return Decision(tuple(map(tuple, _take_rows(rest, "answers"))))
     if action != "other":  # an adapter's own word for it
         rest["action"] = action
     return None
@@ -183,9 +216,9 @@ def _take_texts(rest: Fields, key: str) -> tuple[str, ...]:
     return ()
 
 
-def _take_pairs(rest: Fields, key: str) -> list[Any]:
-    pairs = rest.get(key)
-    if isinstance(pairs, list) and all(_is_texts(pair) and len(pair) == 2 for pair in pairs):
+def _take_rows(rest: Fields, key: str, widths: tuple[int, ...] = (2,)) -> list[Any]:
+    rows = rest.get(key)
+    if isinstance(rows, list) and all(_is_texts(row) and len(row) in widths for row in rows):
         return list(rest.pop(key))
     return []
 

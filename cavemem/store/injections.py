@@ -7,6 +7,7 @@ from cavemem.base import ids
 from cavemem.store.database import Database
 
 BRIEFING = "briefing"
+HANDOFF = "handoff"
 _TWIN_MS = 3000
 _IN_CONTEXT = "session = ?1 AND ts >= (SELECT context_since FROM sessions WHERE key = ?1)"
 
@@ -31,10 +32,20 @@ class Injections:
             self._db.run("UPDATE sessions SET missed_briefing = 0 WHERE key = ?", (session,))
         return True
 
-    def was_briefed(self, session: int) -> bool:
-        """Whether the session has had a briefing since its last compaction."""
-        query = f"SELECT 1 FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
-        return self._db.exists(query, (session, BRIEFING))
+    def last(self, session: int, kind: str) -> int | None:
+        """The time of its last injection of a kind, since its last compaction."""
+        query = f"SELECT max(ts) FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
+        ts: int | None = self._db.value(query, (session, kind))
+        return ts
+
+    def handed_over(self, session: int) -> set[int]:
+        """The records of the hand-offs that it has had since its last compaction."""
+        query = f"SELECT records FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
+        listed = self._db.column(query, (session, HANDOFF))
+        return {id_ for records in listed for id_ in json.loads(records)}
+
+    def was_compacted(self, session: int) -> bool:
+        return bool(self._db.value("SELECT context_since FROM sessions WHERE key = ?", (session,)))
 
     def missed_briefing(self, session: int) -> bool:
         """Whether its briefing was due while the store was being upgraded or repaired."""

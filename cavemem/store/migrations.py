@@ -147,9 +147,31 @@ def _format_1(db: Database) -> None:
 
 
 def _format_2(db: Database) -> None:
-    """Typed steps, the time of a review, and briefings that a session has missed."""
+    """Typed steps, the time of a review, work states, and how far transcripts have been read."""
     db.run("ALTER TABLE records ADD COLUMN revised_at INTEGER")
     db.run("ALTER TABLE sessions ADD COLUMN missed_briefing INTEGER NOT NULL DEFAULT 0")
+    db.run("ALTER TABLE sessions ADD COLUMN transcript TEXT NOT NULL DEFAULT ''")
+    db.run("ALTER TABLE sessions ADD COLUMN continues INTEGER")
+    db.run("ALTER TABLE sessions ADD COLUMN lagging INTEGER NOT NULL DEFAULT 1")
+    db.run("CREATE INDEX sessions_lagging ON sessions (worked_at) WHERE lagging")
+    db.run("CREATE INDEX sessions_continuing ON sessions (continues) WHERE continues IS NOT NULL")
+    db.run(
+        """CREATE TABLE states (
+            session INTEGER PRIMARY KEY,
+            status TEXT NOT NULL,
+            substantial INTEGER NOT NULL,
+            edited INTEGER NOT NULL,
+            version INTEGER NOT NULL,
+            last_id INTEGER NOT NULL,
+            last_ts INTEGER NOT NULL,
+            state TEXT NOT NULL
+        )"""
+    )
+    db.run(
+        """CREATE TABLE transcripts (
+            name INTEGER PRIMARY KEY, stamp TEXT NOT NULL, position INTEGER NOT NULL
+        )"""
+    )
     # A process of format 1 that opened the store before this step does not check its format again.
     db.run(
         """CREATE TRIGGER refuse_format_1 BEFORE INSERT ON records WHEN NEW.revised_at IS NULL

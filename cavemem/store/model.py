@@ -7,7 +7,7 @@ from cavemem.base.light_typing import Any, NamedTuple
 from cavemem.base.project import Place
 from cavemem.store.steps import Call, Command, Plan, Read, Search, Step
 
-CAPTURED = ("prompt", "tool_call", "answer", "summary")
+CAPTURED = ("prompt", "tool_call", "answer", "summary", "remark", "stop")
 WRITTEN = (
     "note",
     "decision",
@@ -23,6 +23,7 @@ WRITTEN = (
     "feature",
     "refactor",
     "change",
+    "rule",
 )
 KINDS = CAPTURED + WRITTEN
 ORIGINS = ("user", "agent", "tool", "import", "team")
@@ -54,7 +55,10 @@ class Details(NamedTuple):
     parts: Mapping[str, str] = {}  # of a summary, such as `next_steps`
     by: str = ""  # what wrote a summary: `rules`, `model` or `author`; empty for an IDE's own
     derived: bool = False  # cavemem or its model worked it out from other records
-    raw: bool = False  # an observation that was pasted in, and so may be a prompt or output
+    raw: bool = (
+        False  # it was pasted in or taken from a prompt, so it is never shared automatically
+    )
+    rewound_to: int = 0  # for a stop: the user took back all that came since this time
     resolution: str = ""  # the answer to a question
     author: str = ""  # the colleague who shared it
     reviewed_by: str = ""  # the colleague who set its status
@@ -101,6 +105,7 @@ class Visit(NamedTuple):
     ts: int
     phase: str = ""  # "start", "compact", "end", or empty
     missed_briefing: bool = False  # one was due, but the store could not be opened
+    transcript: str = ""  # the file in which the IDE writes the session down
 
 
 class Filed(NamedTuple):
@@ -155,6 +160,18 @@ class Record(NamedTuple):
         return self.details.call.outcome
 
     @property
+    def is_command(self) -> bool:
+        return isinstance(self.step, Command)
+
+    @property
+    def input(self) -> str:
+        """What a tool call was given: its text without the outcome and the output."""
+        call = self.details.call
+        if call is None:
+            return self.text
+        return self.text[: call.output_at].rstrip("\n").removesuffix(call.outcome_line())
+
+    @property
     def output(self) -> str:
         """What a tool call printed."""
         call = self.details.call
@@ -202,3 +219,4 @@ class Session(NamedTuple):
     started_at: int
     seen_at: int
     ended_at: int | None
+    transcript: str

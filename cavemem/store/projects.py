@@ -1,5 +1,7 @@
 """Projects, and the paths and remotes by which they are known."""
 
+import os
+
 from cavemem.base import clock, ids
 from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
@@ -41,6 +43,15 @@ class Projects:
         if place.remote:
             self.add_alias(project, "remote", place.remote)
         return project
+
+    def enclosing(self, folder: str) -> tuple[int, str] | None:
+        """The nearest project above this folder that is a plain folder, and its path."""
+        while folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+            known = self._alias("path", folder)
+            if known and not os.path.exists(os.path.join(folder, ".git")):
+                return known[0], folder
+        return None
 
     def create(self, name: str, uuid: str = "") -> int:
         insert = "INSERT INTO projects (uuid, name) VALUES (?, ?)"

@@ -34,7 +34,8 @@ UPDATE records SET kind = :kind, status = :status, topic = :topic, fields = :fie
 WHERE id = :id
 """
 _NOTE_WORK = """
-UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(seen_at, ?1)
+UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(seen_at, ?1),
+                    lagging = 1
 WHERE key = ?2
 """
 _DERIVED = "json_extract(r.fields, '$.derived')"
@@ -87,6 +88,7 @@ class Records:
 
         if spread:
             Sharing(self._db).note_change(old)
+        self._drop_state(old)
         self._index.remove(old)
         self._db.run(_REWRITE, _columns(new) | {"id": old.id})
         self._index.add(old.project, old.id, new)
@@ -99,12 +101,19 @@ class Records:
 
         if not self._db.run("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
             return
+        self._drop_state(record)
         self._index.remove(record)
         Vectors(self._db).drop(record.id)
         self._db.run("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
         pass_on = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
                      WHERE superseded_by = ?"""
         self._db.run(pass_on, (record.superseded_by, record.id))
+
+    def _drop_state(self, record: Record) -> None:
+        from cavemem.store.states import States
+
+        if record.kind in CAPTURED and record.details.by != "rules":
+            States(self._db).drop(record.session_key)
 
     def supersede(self, old: int, new: int | None) -> None:
         self._db.run("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
@@ -126,6 +135,13 @@ class Records:
         last = max(lasts, key=chronologically)
         same = (last.kind, last.text) == (draft.kind, draft.text)
         return same and abs(draft.ts - last.ts) < _REDELIVERY_MS
+
+    def drop_echo(self, session: int, draft: Cleared) -> None:
+        """An IDE may report a text as a remark before it knows that the turn ends with it."""
+        if draft.kind in ("answer", "summary"):
+            for remark in self.latest(session, "remark", 1):
+                if remark.text.strip() == draft.text.strip():
+                    self.delete(remark)
 
     def count(self, project: int | None = None) -> int:
         """The records of a project, or of all. Global records count in both cases."""
@@ -160,8 +176,8 @@ class Records:
         """Every record of a project, or of the store, in the order of their ids."""
         return stream(self._db, "WHERE ?1 IS NULL OR r.project = ?1 ORDER BY r.id", (project,))
 
-    def of_session(self, session: int) -> Iterator[Record]:
-        return stream(self._db, "WHERE r.session = ?", (session,))
+    def of_session(self, session: int, since: int = 0) -> Iterator[Record]:
+        return stream(self._db, "WHERE r.session = ? AND r.ts >= ?", (session, since))
 
     def ids_in_session(self, name: str) -> list[int]:
         """The session's records, oldest first, in every project that it worked in."""

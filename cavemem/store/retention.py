@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cavemem.base.project import Place
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
 from cavemem.store.index import Index
@@ -9,6 +10,7 @@ from cavemem.store.knowledge import Knowledge
 from cavemem.store.projects import Projects
 from cavemem.store.records import Records
 from cavemem.store.sessions import Sessions
+from cavemem.store.states import States
 
 
 class Retention:
@@ -35,6 +37,14 @@ class Retention:
         has_records = self._db.exists("SELECT 1 FROM records WHERE project = ?", (project,))
         if not has_records and not sessions.every(project):
             Projects(self._db).delete(project)
+
+    def join_by_remote(self, place: Place) -> None:
+        """Inside a transaction: a folder that is gone was a checkout of this remote."""
+        projects = Projects(self._db)
+        by_path = projects.find(place._replace(remote=""))
+        by_remote = projects.find(Place("", "", remote=place.remote))
+        if by_path and by_remote and by_path != by_remote and not projects.remotes(by_path):
+            self.merge_projects(by_path, by_remote)
 
     def merge_projects(self, source: int, into: int) -> int:
         """Inside a transaction: move everything to another project. Returns how many records moved."""
@@ -67,4 +77,6 @@ class Retention:
             for table in ("records", "injections"):
                 self._db.run(f"UPDATE {table} SET session = ? WHERE session = ?", (new, old))
             self._db.run(note_work, (new,))
+            States(self._db).drop(old)
+            States(self._db).drop(new)
             self._db.run("DELETE FROM sessions WHERE key = ?", (old,))

@@ -130,6 +130,7 @@ def _rebuild(damaged: str, fresh: str) -> int:
                 new.run(statement)
         migrations.migrate(new)
         with new.transaction():
+            new.run("UPDATE sessions SET lagging = 1")  # their states are not copied
             Records(new).reindex()
         return Records(new).count()
 

@@ -4,18 +4,18 @@ from cavemem.store.database import Database
 from cavemem.store.model import Session, Visit
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
-_EARLY_PROMPT_MS = 3000  # an IDE may send its first prompt this long before its start event
 _NO_LIMIT = -1
 
 # Visits may arrive twice or out of order, from the spool or an import, so time alone decides.
 _TOUCH = """
-INSERT INTO sessions (id, project, ide, cwd, worktree, branch, started_at, seen_at, ended_at)
-VALUES (:id, :project, :ide, :cwd, :worktree, :branch, :ts, :ts, :end)
+INSERT INTO sessions (id, project, ide, cwd, worktree, branch, started_at, seen_at, ended_at, transcript)
+VALUES (:id, :project, :ide, :cwd, :worktree, :branch, :ts, :ts, :end, :transcript)
 ON CONFLICT (id, project) DO UPDATE SET
     started_at = min(started_at, :ts),
     seen_at = max(seen_at, :ts),
     worktree = iif(:ts >= seen_at, :worktree, worktree),
-    branch = iif(:ts >= seen_at AND :branch != '', :branch, branch),
+    branch = iif((:ts >= seen_at OR branch = '') AND :branch != '', :branch, branch),
+    transcript = iif(:transcript != '', :transcript, transcript),
     ended_at = iif(:ts > seen_at OR :end = seen_at, :end, ended_at)
 RETURNING key
 """
@@ -34,6 +34,7 @@ class Sessions:
             "cwd": visit.cwd,
             "worktree": visit.place.worktree,
             "branch": visit.place.branch,
+            "transcript": visit.transcript,
             "ts": visit.ts,
             "end": visit.ts if visit.phase == "end" else None,
         }
@@ -50,6 +51,7 @@ class Sessions:
                     AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"""
         if self._db.run(delete, (key,)).rowcount:
             self._db.run("DELETE FROM injections WHERE session = ?", (key,))
+            self._db.run("DELETE FROM states WHERE session = ?", (key,))
 
     def by_key(self, key: int | None) -> Session | None:
         return next(iter(self._select("WHERE key = ?", key)), None)
@@ -81,12 +83,19 @@ class Sessions:
                     ORDER BY worked_at DESC, key DESC LIMIT ?4 OFFSET ?5"""
         return self._select(clause, project, apart_from, worktree, limit, offset)
 
-    def resumed(self, project: int, name: str, before: int) -> list[Session]:
-        """This session, if it did any work before that time. A prompt of just now does not count."""
-        clause = """WHERE id = ?1 AND project = ?2 AND EXISTS (
-                    SELECT 1 FROM records WHERE session = sessions.key AND ts < ?3
-                    AND (kind != 'prompt' OR ts < ?3 - ?4 OR context_since))"""
-        return self._select(clause, name, project, before, _EARLY_PROMPT_MS)
+    def worked_since(self, project: int, apart_from: int, ts: int) -> bool:
+        """Whether another session of the project has made a record since that time."""
+        query = "SELECT 1 FROM sessions WHERE project = ? AND worked_at > ? AND key != ?"
+        return self._db.exists(query, (project, ts, apart_from))
+
+    def starting_with(self, start: str) -> list[str]:
+        """A few of the ids that start with this text."""
+        query = "SELECT DISTINCT id FROM sessions WHERE substr(id, 1, ?) = ? ORDER BY id LIMIT 5"
+        return self._db.column(query, (len(start), start))
+
+    def folders(self) -> list[str]:
+        """Every folder in which a session has been."""
+        return self._db.column("SELECT cwd FROM sessions UNION SELECT worktree FROM sessions")
 
     def active(self, project: int, worktree: str, since: int) -> list[Session]:
         """The sessions in a worktree that have not ended and were heard from since that time."""

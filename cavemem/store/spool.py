@@ -104,7 +104,7 @@ def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
 def _visit(stored: dict[str, Any]) -> Visit:
     visit = Visit(**stored)
     place = Place(*visit.place)
-    _require(str, visit.session, visit.ide, visit.cwd, visit.phase)
+    _require(str, visit.session, visit.ide, visit.cwd, visit.phase, visit.transcript)
     _require(str, place.root, place.worktree, place.branch, place.remote)
     _require(int, place.born, visit.missed_briefing)
     return visit._replace(place=place, ts=clock.clamp(int(visit.ts)))

@@ -3,7 +3,7 @@
 from cavemem.base.light_typing import Literal, NamedTuple
 
 Outcome = Literal["ok", "failed", "declined", "unknown"]
-ItemStatus = Literal["pending", "in_progress", "completed", "cancelled"]
+ItemStatus = Literal["pending", "in_progress", "completed", "cancelled", ""]  # empty: as it was
 
 
 class Command(NamedTuple):
@@ -32,6 +32,7 @@ class Search(NamedTuple):
 class PlanItem(NamedTuple):
     text: str
     status: ItemStatus
+    id: str = ""
 
     @property
     def is_open(self) -> bool:
@@ -39,15 +40,28 @@ class PlanItem(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """The agent replaced its to-do list."""
+    """The agent replaced its to-do list, or changed the items with these ids."""
 
     items: tuple[PlanItem, ...]
+    partial: bool = False
 
     def open_items(self) -> list[str]:
         return [item.text for item in self.items if item.is_open]
 
 
-Step = Command | Edit | Read | Search | Plan
+class Proposal(NamedTuple):
+    """The agent put a plan to the user, who approved it or declined. The plan is the call's input."""
+
+    title: str
+
+
+class Decision(NamedTuple):
+    """The user answered the agent's questions."""
+
+    answers: tuple[tuple[str, str], ...]  # each question with its answer
+
+
+Step = Command | Edit | Read | Search | Plan | Proposal | Decision
 
 
 class Call(NamedTuple):

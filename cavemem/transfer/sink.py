@@ -17,6 +17,7 @@ from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.model import GLOBAL, NO_DETAILS, STATUSES, Cleared, Draft, Record, Visit
 from cavemem.store.steps import Command
+from cavemem.work import tasks
 
 UNKNOWN_PROJECT = "unknown"
 NOWHERE = Place("", "")
@@ -83,6 +84,7 @@ class Sink:
             self._transaction.__exit__(kind, error, traceback)
             if error is None and (self.report.added or self.report.updated):
                 for store in self._stores.values():
+                    tasks.update_all(store)
                     store.request_sync()
 
     def use(self, store: Store) -> Store:

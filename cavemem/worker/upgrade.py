@@ -6,7 +6,8 @@ import sys
 from cavemem.base import files
 from cavemem.base.home import Home
 from cavemem.privacy.error_log import log_failure
-from cavemem.store import upgrade
+from cavemem.store import Store, upgrade
+from cavemem.work import tasks
 
 
 def main(folder: str, database: str, descriptor: str = "") -> None:
@@ -14,6 +15,8 @@ def main(folder: str, database: str, descriptor: str = "") -> None:
     inherited_lock = os.fdopen(int(descriptor), "rb") if descriptor else None
     try:
         upgrade.run(home, inherited_lock)
+        with Store.open(home) as store:
+            tasks.update_all(store)
     except Exception as error:
         log_failure(home, "upgrade", error)
         files.write_private(upgrade.failure_mark(home), b"")

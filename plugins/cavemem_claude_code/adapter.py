@@ -40,6 +40,7 @@ def cavemem_ide() -> Ide:
         sample=sample,
         approval="Claude Code will ask before it uses each of cavemem's tools",
         verified="real program, 2.1.358",
+        launch=lambda prompt: ("claude", prompt),
     )
 
 
@@ -79,4 +80,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(places.folder(target))
+    for path in sorted((places.folder(target) / "projects").rglob("*.jsonl")):
+        yield Transcript.of_growing_file(path, transcripts.read)

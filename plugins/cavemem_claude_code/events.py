@@ -1,33 +1,32 @@
 """Claude Code's hook payloads."""
 
+import os
 import re
+import time
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
-    Action,
     ContextRules,
     Event,
     OtherIde,
     Payload,
-    ToolCall,
     additional_context,
+    approved_plan,
     string,
-    text_of,
 )
+from cavemem_claude_code.tools import tool_call
 
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure"))
 encode = additional_context
 
-_ACTIONS: dict[str, Action] = {
-    "Bash": "shell", "PowerShell": "shell", "Read": "read", "Grep": "search", "Glob": "search",
-    "LS": "search", "Write": "write", "Edit": "edit", "MultiEdit": "edit", "NotebookEdit": "edit",
-    "TodoWrite": "plan",
-}  # fmt: skip
-_BOOKKEEPING = ("ToolSearch",)
+_PLAN_OPENING = "Implement the following plan:"
+_PLAN_CLOSING = "If you need specific details from before exiting plan mode"
+_AT_REST_SECONDS = 2
 # Tags that Claude Code itself puts into a prompt. Any other tag is the user's.
 _MACHINE_TAGS = (
     "task-notification|system-reminder|local-command-(?:stdout|stderr|caveat)|bash-std(?:out|err)"
     "|command-(?:name|message|args)|ide_(?:opened_file|selection|diagnostics)|teammate-message"
+    "|user-prompt-submit-hook|system_instruction|system-instruction"
 )
 
 
@@ -39,6 +38,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     agent = string(payload, "agent_type") if "agent_id" in payload else ""
     session, cwd = string(payload, "session_id"), string(payload, "cwd")
     base = Event("alive", session, cwd, env.get("CLAUDE_PROJECT_DIR", ""), agent=agent)
+    base = base._replace(transcript=string(payload, "transcript_path"))
     turn = string(payload, "prompt_id")
     answer = string(payload, "last_assistant_message")
     match name:
@@ -46,7 +46,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             yield base._replace(kind="compact" if payload.get("source") == "compact" else "start")
         case "UserPromptSubmit":
             text = typed(string(payload, "prompt"))
-            yield base._replace(kind="prompt", text=text, id=turn) if text else base
+            yield request(base._replace(id=turn), text) if text else base
         case "PostToolUse" | "PostToolUseFailure":
             failed = name == "PostToolUseFailure"
             result = payload.get("error" if failed else "tool_response")
@@ -68,10 +68,26 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             yield base._replace(kind="end")
         case "PreCompact":
             yield base._replace(kind="checkpoint")
-        case "SubagentStart" | "StopFailure":
+        case "SubagentStart" | "StopFailure":  # the transcript tells of the failure
             yield base
         case _:
             raise ValueError(f"unknown event {name!r}")
+
+
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_claude_code import transcripts  # only the end of a turn needs it
+
+    return transcripts.read(
+        path, start, at_rest=time.time() - os.path.getmtime(path) > _AT_REST_SECONDS
+    )
+
+
+def request(base: Event, text: str) -> Event:
+    """After plan mode, Claude Code may start anew and send the approved plan as the prompt."""
+    if not text.startswith(_PLAN_OPENING):
+        return base._replace(kind="prompt", text=text)
+    plan = text.removeprefix(_PLAN_OPENING).partition(_PLAN_CLOSING)[0]
+    return base._replace(kind="tool", tool=approved_plan(plan))
 
 
 def typed(prompt: str) -> str:
@@ -85,21 +101,3 @@ def typed(prompt: str) -> str:
 def summary(text: str) -> str:
     """Without the model's scratch analysis, which comes first."""
     return text.rpartition("<summary>")[2].partition("</summary>")[0].strip()
-
-
-def tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:
-    if not name or name in _BOOKKEEPING:
-        return None
-    action, output = _ACTIONS.get(name, "other"), text_of(result)
-    if not failed:
-        cut_short = isinstance(result, Mapping) and (
-            result.get("interrupted") or result.get("backgroundTaskId")
-        )
-        return ToolCall(name, action, arguments, output, "unknown" if cut_short else "ok")
-    if output.startswith("The user doesn't want to"):
-        return ToolCall(
-            name, action, arguments, output.partition("the user said:")[2].strip(), "declined"
-        )
-    if code := re.match(r"(?:Error: )?Exit code (\d{1,9})\n?", output):
-        return ToolCall(name, action, arguments, output[code.end() :], "failed", int(code[1]))
-    return ToolCall(name, action, arguments, output, "failed")

@@ -1,43 +1,68 @@
 """Claude Code's transcripts: JSON lines under `projects/`, a file for each session and subagent."""
 
+import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-from cavemem.plugin import Transcript, json_lines, parse_time
 from cavemem.plugin.events import Event, Payload, inner, string, text_of
-from cavemem_claude_code import events
+from cavemem.plugin.reading import Any, StrPath, entries, parse_time, stop_reason
+from cavemem.plugin.turns import Speech
+from cavemem_claude_code import events, tools
+from cavemem_claude_code.prompt_queue import PromptQueue
 
-_NOT_TYPED = ("[Request interrupted", "Caveat: The messages below")
+_NOT_TYPED = (
+    "[Request interrupted",
+    "Caveat: The messages below",
+    "Unknown skill:",
+    "Unknown slash command:",
+)
+# These act on Claude Code itself, and ask nothing of the model.
+_LOCAL_COMMANDS = (
+    "/add-dir /agents /clear /color /compact /config /context /copy /cost /doctor /effort /exit /export "
+    "/extra-usage /fast /feedback /help /hooks /ide /login /logout /mcp /memory /model /permissions /plugin "
+    "/quit /rate-limit-options /reload-plugins /rename /resume /rewind /sandbox /skills /stats /status "
+    "/tasks /terminal-setup /theme /upgrade /usage /vim"
+)
 
 
-def find(folder: Path) -> Iterator[Transcript]:
-    for path in sorted((folder / "projects").rglob("*.jsonl")):
-        yield Transcript.of_file(path, read)
-
-
-def read(path: Path) -> Iterator[Event | None]:
-    reader = _Reader(path)
-    for entry in json_lines(path):
+def read(path: StrPath, start: int = 0, at_rest: bool = True) -> Iterator[Event | int | None]:
+    """Unless the session is `at_rest`, prompts that still wait will come through its hooks."""
+    reader = _Reader(path, start)
+    for offset, entry in entries(path, start):
         if entry is None or not isinstance(entry.get("type"), str):
             yield None
-        elif entry["type"] in ("user", "assistant"):  # the many other types are bookkeeping
-            yield from reader.take(entry)
-    if not reader.calls:  # else the turn is still under way, and its last text is no answer
-        yield from reader.end_turn()
+        else:
+            yield from reader.take(entry, offset)
+    yield from reader.end_turn()
+    if at_rest:
+        yield from reader.queue.undelivered()
 
 
 class _Reader:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: StrPath, start: int) -> None:
         self._path = path
-        self._launch = ""
+        self._launch = _launch_folder(path) if start else ""
+        self._base: Event | None = None
         self._turn = ""
-        self._answer: Event | None = None  # the turn's last text so far
-        self.calls: dict[str, Payload] = {}  # that await their results
+        self._speech = Speech()
+        self._calls: dict[str, Payload] = {}  # that await their results
+        self._chain: set[str] = set()  # the ids of the entries since the last prompt
         self._typed_command = ""  # with `!`
         self._primer = True  # a subagent that was asked nothing, or only "Warmup", fills a cache
+        self.queue = PromptQueue()
 
-    def take(self, entry: Payload) -> Iterator[Event | None]:
+    def take(self, entry: Payload, offset: int) -> Iterator[Event | int | None]:
+        if entry["type"] in ("user", "assistant"):
+            yield from self._message(entry, offset)
+        elif self._base and not entry.get("isSidechain"):
+            yield from self.queue.take(entry, self._base._replace(agent="", thread=""))
+        self._chain.add(string(entry, "uuid"))
+
+    def end_turn(self) -> Iterator[Event]:
+        for answer in self._speech.ends():
+            if not (answer.agent and self._primer):
+                yield answer
+
+    def _message(self, entry: Payload, offset: int) -> Iterator[Event | int | None]:
         content = inner(entry, "message").get("content")
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
         ts, cwd = parse_time(entry.get("timestamp")), string(entry, "cwd") or self._launch
@@ -45,82 +70,132 @@ class _Reader:
             yield None
             return
         self._launch = self._launch or cwd
-        agent = "subagent" if entry.get("isSidechain") else ""
-        base = Event(
-            "alive",
-            string(entry, "sessionId") or self._path.stem,
-            cwd,
-            self._launch,
-            agent=agent,
-            ts=ts,
-        )
+        session = string(entry, "sessionId") or os.path.basename(self._path).removesuffix(".jsonl")
+        branch = string(entry, "gitBranch").removesuffix("HEAD")  # which means that it is detached
+        base = Event("alive", session, cwd, self._launch, ts=ts, branch=branch)
+        if entry.get("isSidechain"):
+            base = base._replace(agent="subagent", thread=string(entry, "agentId") or session)
+        self._base = base
         texts = [string(block, "text") for block in blocks if string(block, "type") == "text"]
-        if entry["type"] == "assistant":
-            self._assistant(entry, base, blocks, "\n".join(texts))
-            return
         results = [block for block in blocks if string(block, "type") == "tool_result"]
-        for block in results:
-            yield from self._result(
-                base, block, entry.get("toolUseResult") if len(results) == 1 else None
+        if entry["type"] == "assistant":
+            yield from self._assistant(entry, base, blocks, "\n".join(texts))
+        elif results:
+            for block in results:
+                full = entry.get("toolUseResult") if len(results) == 1 else None
+                yield from self._result(base, block, full)
+            yield from _typed_with_a_result(base._replace(id=string(entry, "uuid")), texts)
+        elif texts and not entry.get("isMeta"):
+            yield from self._user(entry, base, texts, offset)
+
+    def _assistant(
+        self, entry: Payload, base: Event, blocks: list[Any], text: str
+    ) -> Iterator[Event]:
+        message, uuid = inner(entry, "message"), string(entry, "uuid")
+        if entry.get("isApiErrorMessage"):
+            yield from self._stop(
+                base._replace(id=uuid), stop_reason(f"{entry.get('error')} {text}")
             )
-        if texts and not results and not entry.get("isMeta"):
-            yield from self._user(entry, base, texts)
-
-    def end_turn(self) -> Iterator[Event]:
-        if self._answer and not (self._answer.agent and self._primer):
-            yield self._answer
-        self._answer = None
-
-    def _assistant(self, entry: Payload, base: Event, blocks: list[Any], text: str) -> None:
-        synthetic = (
-            entry.get("isApiErrorMessage") or inner(entry, "message").get("model") == "<synthetic>"
-        )
-        if text.strip() and not synthetic:
+        elif message.get("model") != "<synthetic>":
             id_ = string(entry, "agentId") if base.agent else self._turn
-            self._answer = base._replace(kind="answer", text=text, id=id_ or string(entry, "uuid"))
-        self.calls |= {
-            string(block, "id"): block for block in blocks if string(block, "type") == "tool_use"
-        }
+            yield from self._speech.says(base._replace(text=text, id=id_ or uuid))
+        uses = [block for block in blocks if string(block, "type") == "tool_use"]
+        self._calls |= {string(block, "id"): block for block in uses}
+        if uses or message.get("stop_reason") == "tool_use":
+            yield from self._speech.goes_on()
+        elif text.strip() and message.get("stop_reason") == "end_turn":
+            yield from self.end_turn()
+
+    def _stop(self, base: Event, reason: str) -> Iterator[Event]:
+        yield from self._speech.goes_on()
+        yield base._replace(kind="stop", text=reason)
 
     def _result(self, base: Event, block: Payload, full: Any) -> Iterator[Event]:
         id_ = string(block, "tool_use_id")
-        if use := self.calls.pop(id_, None):
-            failed = bool(block.get("is_error"))
-            # The hooks see the full result; the block is what the model was shown of it.
-            result = full if full and not failed else text_of(block.get("content"))
-            if call := events.tool_call(string(use, "name"), use.get("input"), result, failed):
-                yield base._replace(kind="tool", tool=call, id=id_)
+        use = self._calls.pop(id_, None)
+        failed = bool(block.get("is_error"))
+        # The hooks see the full result; the block is what the model was shown of it.
+        result = full if full and not failed else text_of(block.get("content"))
+        call = use and tools.tool_call(string(use, "name"), use.get("input"), result, failed)
+        if call:
+            yield base._replace(kind="tool", tool=call, id=id_)
 
-    def _user(self, entry: Payload, base: Event, texts: list[str]) -> Iterator[Event]:
+    def _user(
+        self, entry: Payload, base: Event, texts: list[str], offset: int
+    ) -> Iterator[Event | int]:
         whole = "\n".join(texts)
+        base = base._replace(id=string(entry, "uuid"))
         if entry.get("isCompactSummary"):
-            yield base._replace(
-                kind="summary", text=events.summary(whole), id=string(entry, "uuid")
-            )
+            yield base._replace(kind="summary", text=events.summary(whole))
             return
+        if whole.startswith("[Request interrupted"):
+            yield from self._stop(base, "interrupted")
         yield from self.end_turn()
-        self.calls.clear()
         self._turn = string(entry, "promptId")
         self._primer = whole == "Warmup"
-        id_ = self._turn or string(entry, "uuid")
+        typed = "" if base.agent or entry.get("promptSource") == "system" else _typed(texts)
         if whole.startswith("<bash-input>"):
             self._typed_command = _inside(whole, "bash-input")
         elif whole.startswith("<bash-stdout>") and self._typed_command:
-            result = {name: _inside(whole, f"bash-{name}") for name in ("stdout", "stderr")}
-            if call := events.tool_call(
-                "Bash", {"command": self._typed_command}, result, failed=False
-            ):
-                yield base._replace(
-                    kind="tool", tool=call._replace(outcome="unknown"), id=string(entry, "uuid")
-                )
-        elif not base.agent and entry.get("promptSource") != "system":
-            typed = "\n".join(
-                filter(None, (events.typed(t) for t in texts if not t.startswith(_NOT_TYPED)))
+            yield self._typed_command_result(base, whole)
+        elif typed:
+            yield from self._rewind(entry, base, offset)
+            self._calls.clear()
+            self._chain.clear()
+            self.queue.sent(typed)
+            yield offset
+            yield events.request(base._replace(id=self._turn or base.id), typed)
+        else:
+            yield base
+
+    def _typed_command_result(self, base: Event, text: str) -> Event:
+        result = {name: _inside(text, f"bash-{name}") for name in ("stdout", "stderr")}
+        call = tools.tool_call("Bash", {"command": self._typed_command}, result, failed=False)
+        return base._replace(kind="tool", tool=call and call._replace(outcome="unknown"))
+
+    def _rewind(self, prompt: Payload, base: Event, offset: int) -> Iterator[Event]:
+        """A prompt that has the same parent as an earlier one replaces it, and all that followed."""
+        parent = prompt.get("parentUuid", "")
+        if parent == "" or not self._chain or string(prompt, "parentUuid") in self._chain - {""}:
+            return
+        for at, entry in entries(self._path, holding=parent if isinstance(parent, str) else ""):
+            if at >= offset:
+                return
+            is_sibling = (
+                entry and entry.get("parentUuid", "") == parent and not entry.get("isSidechain")
             )
-            if arguments := _inside(whole, "command-args"):  # what followed a slash command
-                typed = typed or f"{_inside(whole, 'command-name')} {arguments}"
-            if typed.strip():
-                yield base._replace(kind="prompt", text=typed, id=id_)
+            if (
+                entry
+                and is_sibling
+                and entry.get("type") == "user"
+                and "toolUseResult" not in entry
+            ):
+                yield base._replace(kind="rewind", since=parse_time(entry.get("timestamp")))
+                return
+
+
+def _typed(texts: list[str]) -> str:
+    whole = "\n".join(texts)
+    parts = [events.typed(text) for text in texts if not text.startswith(_NOT_TYPED)]
+    typed = "\n".join(filter(None, parts)).strip()
+    command = _inside(whole, "command-name")
+    if typed or not command or command in _LOCAL_COMMANDS.split():
+        return typed
+    return f"{command} {_inside(whole, 'command-args')}".strip()
+
+
+def _typed_with_a_result(base: Event, texts: list[str]) -> Iterator[Event]:
+    """The user can add a comment while approving a tool call."""
+    typed = "" if base.agent else _typed(texts)
+    if typed and typed != "Tool loaded.":
+        yield base._replace(kind="prompt", text=typed)
+
+
+def _launch_folder(path: StrPath) -> str:
+    for _, entry in entries(path):
+        if string(entry, "type") in ("user", "assistant") and string(entry, "cwd"):
+            return string(entry, "cwd")
+    return ""
 
 
 def _inside(text: str, tag: str) -> str:

@@ -22,9 +22,16 @@ def extension(target: Target) -> list[Path]:
 @hookimpl
 def cavemem_ide() -> Ide:
     return Ide(
-        "cline", "Cline", 1, lambda target: settings(target).parent, ("cline",),
-        other_folders=extension, scopes=("user",), verified="documentation only",
-    )  # fmt: skip
+        "cline",
+        "Cline",
+        1,
+        lambda target: settings(target).parent,
+        ("cline",),
+        other_folders=extension,
+        scopes=("user",),
+        verified="documentation only",
+        launch=lambda prompt: ("cline", "-i", prompt),
+    )
 
 
 @hookimpl

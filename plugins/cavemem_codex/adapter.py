@@ -42,6 +42,7 @@ def cavemem_ide() -> Ide:
         sample=sample,
         approval='Codex runs no hook until you approve it under "Hooks need review" at its next start',
         verified="real program, 0.177.3",
+        launch=lambda prompt: ("codex", prompt),
     )
 
 
@@ -82,4 +83,6 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(places.folder(target))
+    for name in ("sessions", "archived_sessions"):
+        for path in sorted((places.folder(target) / name).rglob("*.jsonl")):
+            yield Transcript.of_growing_file(path, transcripts.read)

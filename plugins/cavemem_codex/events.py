@@ -9,6 +9,7 @@ from cavemem.plugin.events import (
     Payload,
     ToolCall,
     additional_context,
+    approved_plan,
     inner,
     integer,
     last_entries,
@@ -21,11 +22,21 @@ CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
 
 _ACTIONS: dict[str, Action] = {"Bash": "shell", "apply_patch": "edit", "update_plan": "plan"}
+_REQUEST_HEADING = "## My request for Codex:"  # an editor puts its open tabs before it
+_PLAN_OPENING = "PLEASE IMPLEMENT THIS PLAN:"
+_NOT_TYPED = (
+    "<environment_context>",
+    "<turn_aborted>",
+    "<subagent_notification>",
+    "<user_action>",
+    "<hook_prompt",
+)
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     agent = string(payload, "agent_type", "agent_id")
     base = Event("alive", string(payload, "session_id"), string(payload, "cwd"), agent=agent)
+    base = base._replace(transcript=string(payload, "transcript_path"))
     turn = string(payload, "turn_id")
     match name:
         case "SessionStart":
@@ -33,7 +44,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "UserPromptSubmit":
             # A subagent's prompt was written by its parent, not by the user.
             text = "" if agent else string(payload, "prompt")
-            yield base._replace(kind="prompt", text=text, id=turn)
+            yield request(base._replace(id=turn), text)
         case "PostToolUse":
             if "tool_name" in payload:
                 call = _tool_call(payload)
@@ -52,9 +63,29 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             raise ValueError(f"unknown event {name!r}")
 
 
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_codex import transcripts  # only the end of a turn needs it
+
+    return transcripts.read(path, start)
+
+
+def request(base: Event, text: str) -> Event:
+    if text.lstrip().startswith("# ") and _REQUEST_HEADING in text:
+        text = text.rpartition(_REQUEST_HEADING)[2].strip()
+    if text.startswith(_NOT_TYPED):
+        return base
+    if text.startswith(_PLAN_OPENING):
+        return base._replace(kind="tool", tool=approved_plan(text.removeprefix(_PLAN_OPENING)))
+    return base._replace(kind="prompt", text=text)
+
+
 def _tool_call(payload: Payload) -> ToolCall:
     name = string(payload, "tool_name")
     output = text_of(payload.get("tool_response"))
+    if name == "request_user_input":
+        from cavemem_codex.tools import question
+
+        return question(inner(payload, "tool_input"), output)
     call = ToolCall(name, _ACTIONS.get(name, "other"), payload.get("tool_input"), output, "ok")
     if call.action != "shell":  # a failed patch or MCP call fires no hook at all
         return call

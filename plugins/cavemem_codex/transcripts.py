@@ -1,130 +1,195 @@
 """Codex's transcripts: a `rollout-*.jsonl` for each session and subagent."""
 
 import os
-import shlex
 from collections.abc import Iterator
-from pathlib import Path
 
-from cavemem.plugin import Transcript, json_lines, parse_time
-from cavemem.plugin.events import (
-    Event,
-    Payload,
-    ToolCall,
-    inner,
-    integer,
-    outcome_of,
-    string,
-    text_of,
+from cavemem.plugin.events import Event, Payload, inner, integer, string, text_of
+from cavemem.plugin.reading import (
+    NamedTuple,
+    StrPath,
+    entries,
+    first_entry,
+    parse_time,
+    stop_reason,
 )
+from cavemem.plugin.turns import Speech
+from cavemem_codex import events, tools
 
-_VERBS = {"add": "Add", "update": "Update", "delete": "Delete"}
-_OLD_SHELLS = ("shell", "shell_command", "exec_command")
-
-
-def find(folder: Path) -> Iterator[Transcript]:
-    for name in ("sessions", "archived_sessions"):
-        for path in sorted((folder / name).rglob("*.jsonl")):
-            yield Transcript.of_file(path, read)
+_COPYING_MS = 1000  # a fork's copy of its parent's history is written at once
+_NOT_ITEMISED = ("update_plan", "request_user_input")
+_MAX_POLLED = 200_000  # characters kept of a running process's output
 
 
-def read(path: Path) -> Iterator[Event | None]:
-    base = Event("alive", "", "")
-    itemised = False  # newer versions list each finished item; older ones, raw calls and messages
-    answer: Event | None = None
-    calls: dict[str, Payload] = {}
-    for entry in json_lines(path):
-        payload = inner(entry, "payload")
-        if entry is None or not payload:
+class _Running(NamedTuple):
+    use: Payload
+    event: Event
+    printed: str
+
+
+def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
+    reader = _Reader(path, start)
+    for offset, entry in entries(path, start):
+        if entry is None or not inner(entry, "payload"):
             yield None
-            continue
-        if entry.get("type") == "session_meta" and not base.session:
-            agent = "subagent" if isinstance(payload.get("source"), dict) else ""
-            base = Event(
-                "alive", string(payload, "session_id", "id"), string(payload, "cwd"), agent=agent
-            )
-            itemised = payload.get("history_mode") == "paginated"
-        # Should the first line be broken, later ones still tell the session and the folder.
-        base = base._replace(
-            session=base.session or string(payload, "thread_id"),
-            cwd=base.cwd or string(payload, "cwd"),
-        )
-        stamp = string(entry, "timestamp")
-        now = base._replace(ts=parse_time(stamp), id=string(payload, "turn_id") or stamp)
-        item = inner(payload, "item")
-        match payload.get("type"), item.get("type"), itemised:
-            case ("item_completed", "UserMessage", _) | ("user_message", _, False):
-                yield from filter(None, [answer])
-                answer = None
-                if not base.agent:
-                    yield now._replace(
-                        kind="prompt", text=text_of(item.get("content") or payload.get("message"))
-                    )
-            case ("item_completed", "AgentMessage", _) | ("agent_message", _, False):
-                answer = now._replace(
-                    kind="answer", text=text_of(item.get("content") or payload.get("message"))
+        else:
+            yield from reader.take(entry, offset)
+    yield from reader.end_turn()
+
+
+class _Reader:
+    def __init__(self, path: StrPath, start: int) -> None:
+        head = first_entry(path)
+        meta = inner(head, "payload") if head.get("type") == "session_meta" else {}
+        self._path = path
+        self._base = _session(meta)
+        self._own_id = string(meta, "id")
+        # Newer versions list each finished item; older ones, raw calls and messages.
+        self._is_itemised = meta.get("history_mode") == "paginated"
+        self._copied_until = 0
+        if meta.get("forked_from_id") and not start:
+            self._copied_until = (parse_time(head.get("timestamp")) or 0) + _COPYING_MS
+        self._in_turn = False
+        self._speech = Speech()
+        self._calls: dict[str, Payload] = {}
+        self._running: dict[str, _Running] = {}  # by process
+
+    def take(self, entry: Payload, offset: int) -> Iterator[Event | int]:
+        payload, stamp = inner(entry, "payload"), string(entry, "timestamp")
+        base, turn = self._base, string(payload, "turn_id")
+        if not (base.session and base.cwd):  # the first line is broken, but later ones tell too
+            session, cwd = string(payload, "thread_id"), string(payload, "cwd")
+            self._base = base = base._replace(session=base.session or session, cwd=base.cwd or cwd)
+        kind, item = string(payload, "type"), inner(payload, "item")
+        if kind in ("token_count", "reasoning", "message", ""):
+            return
+        now = base._replace(ts=parse_time(stamp), id=turn or stamp)
+        # Ids are ordered by time, so a later turn than the fork is its own.
+        if (now.ts or 0) < self._copied_until and turn < self._own_id:
+            yield now
+            return
+        self._copied_until = 0
+        if kind == "item_completed":
+            kind = string(item, "type")
+        elif self._is_itemised and kind in ("user_message", "agent_message"):
+            return
+        yield from self._event(kind, item or payload, now, offset)
+
+    def end_turn(self) -> Iterator[Event]:
+        for running in self._running.values():
+            yield _call_event(running.event, running.use, tools.Output(running.printed))
+        self._running.clear()
+        self._in_turn = False
+        yield from self._speech.ends()
+
+    def _event(self, kind: str, payload: Payload, now: Event, offset: int) -> Iterator[Event | int]:
+        match kind:
+            case "UserMessage" | "user_message":
+                yield from self._request(
+                    now, text_of(payload.get("content") or payload.get("message")), offset
                 )
-            case "item_completed", _, _:
-                if call := _tool_call(item, base.cwd):
-                    yield now._replace(kind="tool", tool=call, id=string(item, "id"))
-            case "function_call" | "custom_tool_call", _, False:
-                calls[string(payload, "call_id")] = payload
-            case "function_call_output" | "custom_tool_call_output", _, False:
-                if use := calls.pop(id_ := string(payload, "call_id"), None):
-                    yield now._replace(kind="tool", tool=_old_tool_call(use, payload), id=id_)
-    yield from filter(None, [answer])
+            case "AgentMessage" | "agent_message" | "Plan":
+                text = text_of(
+                    payload.get("content") or payload.get("message") or payload.get("text")
+                )
+                yield from self._speech.says(now._replace(text=text))
+                if payload.get("phase") == "commentary":
+                    yield from self._speech.goes_on()
+                elif payload.get("phase") == "final_answer":
+                    yield from self.end_turn()
+            case "function_call" | "custom_tool_call":
+                yield from self._speech.goes_on()
+                if not self._is_itemised or payload.get("name") in _NOT_ITEMISED:
+                    self._calls[string(payload, "call_id")] = payload
+            case "function_call_output" | "custom_tool_call_output":
+                yield from self._output(now._replace(id=string(payload, "call_id")), payload)
+            case "exec_command_end":
+                yield from self._exited(now, payload)
+            case "turn_aborted":
+                yield from self._stop(now, "interrupted")
+            case "error" | "task_complete":
+                error = string(payload, "message") or string(payload.get("error"), "message")
+                yield from self._stop(now, stop_reason(error)) if error else self.end_turn()
+            case "thread_rolled_back":
+                yield now._replace(kind="rewind", since=_rolled_back_to(self._path, offset))
+            case _:
+                call = tools.finished_item(payload, now.cwd)
+                if call:
+                    yield from self._speech.goes_on()
+                    yield now._replace(kind="tool", tool=call, id=string(payload, "id"))
+
+    def _request(self, now: Event, text: str, offset: int) -> Iterator[Event | int]:
+        yield from self._speech.ends()
+        if now.agent:
+            return
+        if not self._in_turn:
+            yield offset
+        self._in_turn = True
+        yield events.request(now, text)
+
+    def _stop(self, now: Event, reason: str) -> Iterator[Event]:
+        yield from self._speech.goes_on()
+        yield from self.end_turn()
+        yield now._replace(kind="stop", text=reason)
+
+    def _output(self, now: Event, result: Payload) -> Iterator[Event]:
+        """A long command is polled with `write_stdin`. It is one call, and ends when it exits."""
+        use, output = self._calls.pop(now.id, None), tools.unwrapped(result)
+        if use and use.get("name") == "write_stdin":
+            yield now
+            running = self._running.pop(str(inner(use, "arguments").get("session_id")), None)
+            if running is None:
+                return
+            use, now = running.use, running.event._replace(ts=now.ts)
+            output = output._replace(text=running.printed + output.text)
+        if use and output.process:
+            self._running[output.process] = _Running(use, now, output.text[-_MAX_POLLED:])
+            yield now
+        elif use:
+            yield _call_event(now, use, output)
+
+    def _exited(self, now: Event, payload: Payload) -> Iterator[Event]:
+        running = self._running.pop(string(payload, "process_id"), None)
+        if running:
+            printed = string(payload, "aggregated_output") or running.printed
+            output = tools.Output(printed, integer(payload, "exit_code"))
+            yield _call_event(running.event._replace(ts=now.ts), running.use, output)
 
 
-def _command(argv: object) -> str:
-    words = list(map(str, argv)) if isinstance(argv, list) else []
-    if len(words) >= 3 and words[-2].lower() in ("-lc", "-c", "-command"):
-        return words[-1]
-    return argv if isinstance(argv, str) else shlex.join(words)
+def _session(meta: Payload) -> Event:
+    own, git = string(meta, "id"), inner(meta, "git")
+    base = Event("alive", string(meta, "session_id") or own, string(meta, "cwd"))
+    base = base._replace(branch=string(git, "branch"), remote=string(git, "repository_url"))
+    source = meta.get("source")
+    if not isinstance(source, dict):
+        return base
+    parent = string(meta, "session_id", "parent_thread_id")
+    parent = parent or string(inner(source, "subagent", "thread_spawn"), "parent_thread_id")
+    return base._replace(session=parent or own, agent="subagent", thread=own)
 
 
-def _tool_call(item: Payload, cwd: str) -> ToolCall | None:
-    status = outcome_of(int(item.get("status") != "completed"))
-    match item.get("type"):
-        case "CommandExecution":
-            code, arguments = integer(item, "exit_code"), {"command": _command(item.get("command"))}
-            return ToolCall(
-                "Bash",
-                "shell",
-                arguments,
-                string(item, "aggregated_output"),
-                outcome_of(code),
-                code,
-            )
-        case "FileChange":
-            patch = "*** Begin Patch\n"
-            for path, change in inner(item, "changes").items():
-                added = "".join(f"+{line}\n" for line in string(change, "content").splitlines())
-                verb = _VERBS.get(string(change, "type"), "Update")
-                name = path.removeprefix(cwd + os.sep)
-                patch += f"*** {verb} File: {name}\n"
-                patch += added if verb == "Add" else string(change, "unified_diff")
-            return ToolCall(
-                "apply_patch", "edit", {"command": patch}, string(item, "stderr"), status
-            )
-        case "McpToolCall":
-            name = f"mcp__{string(item, 'server')}__{string(item, 'tool')}".replace("-", "_")
-            return ToolCall(
-                name,
-                "other",
-                item.get("arguments"),
-                text_of(item.get("result") or item.get("error")),
-                status,
-            )
-    return None
-
-
-def _old_tool_call(use: Payload, result: Payload) -> ToolCall:
-    name, arguments = string(use, "name"), inner(use, "arguments") or use.get("input")
-    output = text_of(inner(result, "output") or result.get("output"))
-    code = integer(inner(result, "output", "metadata"), "exit_code")
-    if name in _OLD_SHELLS:
-        given = inner(use, "arguments")
-        line = _command(given.get("command") or given.get("cmd"))
-        return ToolCall("Bash", "shell", {"command": line}, output, outcome_of(code), code)
-    return ToolCall(
-        name, "edit" if name == "apply_patch" else "other", arguments, output, outcome_of(code)
+def _call_event(now: Event, use: Payload, output: tools.Output) -> Event:
+    folder = os.path.join(now.cwd, string(inner(use, "arguments"), "workdir"))
+    call = tools.raw_call(use, output)
+    return now._replace(
+        kind="tool", tool=call, cwd=folder.rstrip("/\\") or now.cwd, launch_folder=now.cwd
     )
+
+
+def _rolled_back_to(path: StrPath, until: int) -> int | None:
+    """The time of the first prompt that the rollback at this offset takes back."""
+    standing: list[int | None] = []
+    since = None
+    for offset, entry in entries(path):
+        payload = inner(entry, "payload")
+        if offset > until:
+            break
+        if entry and (
+            payload.get("type") == "user_message"
+            or inner(payload, "item").get("type") == "UserMessage"
+        ):
+            standing.append(parse_time(entry.get("timestamp")))
+        elif payload.get("type") == "thread_rolled_back":
+            kept = max(0, len(standing) - (integer(payload, "num_turns") or 0))
+            since = standing[kept] if kept < len(standing) else None
+            del standing[kept:]
+    return since

@@ -12,7 +12,14 @@ def folder(target: Target) -> Path:
 
 @hookimpl
 def cavemem_ide() -> Ide:
-    return Ide("continue", "Continue", 1, folder, verified="documentation only")
+    return Ide(
+        "continue",
+        "Continue",
+        1,
+        folder,
+        verified="documentation only",
+        launch=lambda prompt: ("cn", prompt),
+    )
 
 
 @hookimpl

@@ -14,8 +14,10 @@ from cavemem.plugin import (
     Json,
     ListItem,
     Target,
+    Transcript,
     hookimpl,
 )
+from cavemem_copilot_cli import transcripts
 
 # Never preToolUse: a hook that fails there denies the tool.
 EVENTS = (
@@ -43,6 +45,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_copilot_cli.events",
         sample=sample,
         verified="real program, 1.0.102",
+        launch=lambda prompt: ("copilot", "-i", prompt),
     )
 
 
@@ -79,3 +82,10 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
         if "cavemem" in configs.get(Json(path), "disabledMcpServers", default=[]):
             detail = f"disabledMcpServers in {path} names cavemem"
             yield Finding("server-enabled", "fail", detail, "Remove it from that list.")
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    sessions = folder(target) / "session-state"
+    for path in sorted([*sessions.glob("*/events.jsonl"), *sessions.glob("*.jsonl")]):
+        yield Transcript.of_growing_file(path, transcripts.read)

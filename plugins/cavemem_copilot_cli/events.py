@@ -1,12 +1,11 @@
 """The Copilot CLI's hook payloads: camelCase, or snake_case when it runs Claude Code's hooks."""
 
 import json
-import re
+import os
 import time
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
-    Action,
     ContextRules,
     Event,
     Payload,
@@ -14,18 +13,14 @@ from cavemem.plugin.events import (
     additional_context,
     inner,
     last_entries,
-    outcome_of,
     string,
     text_of,
 )
+from cavemem_copilot_cli import tools
 
-CONTEXT = ContextRules(briefing=("sessionStart", "SessionStart"), hints=("postToolUse",))
-
-_ACTIONS: dict[str, Action] = {
-    "bash": "shell", "powershell": "shell", "view": "read", "read": "read", "grep": "search",
-    "glob": "search", "create": "write", "write": "write", "edit": "edit", "apply_patch": "edit",
-}  # fmt: skip
-_BOOKKEEPING = ("report_intent",)
+CONTEXT = ContextRules(
+    briefing=("sessionStart", "SessionStart"), hints=("postToolUse",), with_prompts=False
+)
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
@@ -33,13 +28,14 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     stamp = str(payload.get("timestamp") or "")
     session, cwd = string(payload, "sessionId", "session_id"), string(payload, "cwd")
     base = Event("alive", session, cwd, env.get("COPILOT_PROJECT_DIR", ""), id=stamp)
+    base = base._replace(transcript=string(payload, "transcriptPath") or _transcript(session, env))
     match name[:1].lower() + name[1:]:
         case "sessionStart":
             yield base._replace(kind="start")
         case "userPromptSubmitted" | "userPromptSubmit":
             yield base._replace(kind="prompt", text=string(payload, "prompt"))
         case "postToolUse" | "postToolUseFailure":
-            if call := _tool_call(payload):
+            if call := _tool_call(payload, base.transcript):
                 yield base._replace(kind="tool", tool=call, id=stamp and stamp + json.dumps(call))
         case "agentStop" | "stop":
             message = _last_message(string(payload, "transcriptPath", "transcript_path"), stamp)
@@ -62,6 +58,12 @@ def encode(name: str, context: str) -> str:
     return json.dumps({"additionalContext": context}) if context else ""
 
 
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_copilot_cli import transcripts  # only the end of a turn needs it
+
+    return transcripts.read(path, start)
+
+
 def _last_message(transcript: str, stamp: str) -> Payload:
     """The answer is only in the transcript, which is flushed about a tenth of a second late.
     It is complete once it shows this very hook call."""
@@ -71,23 +73,21 @@ def _last_message(transcript: str, stamp: str) -> Payload:
     return inner(next(last_entries(transcript, '"type":"assistant.message"'), None), "data")
 
 
-def _tool_call(payload: Payload) -> ToolCall | None:
-    name = string(payload, "toolName", "tool_name")
-    if not name or name in _BOOKKEEPING:
-        return None
+def _transcript(session: str, env: Mapping[str, str]) -> str:
+    """Only one payload names it."""
+    if not session.replace("-", "").isalnum():
+        return ""
+    folder = env.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
+    return os.path.join(folder, "session-state", session, "events.jsonl")
+
+
+def _tool_call(payload: Payload, transcript: str) -> ToolCall | None:
     arguments = inner(payload, "toolArgs") or payload.get("toolArgs") or payload.get("tool_input")
     result = inner(payload, "toolResult") or inner(payload, "tool_result")
     output = string(result, "textResultForLlm", "text_result_for_llm")
     output = output or text_of(payload.get("tool_response") or payload.get("error"))
     failed = "error" in payload or result.get("resultType") == "failure"
-    call = ToolCall(
-        name, _ACTIONS.get(name.lower(), "other"), arguments, output, "failed" if failed else "ok"
-    )
-    if call.action != "shell" or failed:
-        return call
-    printed, _, last = output.rpartition("\n")
-    if status := re.fullmatch(r"<.*exit code (\d{1,9})>", last[:200]):
-        return call._replace(
-            output=printed, outcome=outcome_of(int(status[1])), exit_code=int(status[1])
-        )
-    return call._replace(outcome="unknown")
+    call = tools.tool_call(string(payload, "toolName", "tool_name"), arguments, output, failed)
+    if call and transcript and tools.changes_todos(call):
+        return tools.todo_list(transcript) or call
+    return call

@@ -1,6 +1,7 @@
 """Wiring cavemem into Cursor."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from cavemem.plugin import (
     Transcript,
     hookimpl,
 )
-from cavemem_cursor import transcripts
+from cavemem_cursor import places, transcripts
 
 EVENTS = (
     "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure",
@@ -58,6 +59,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_cursor.events",
         sample=sample,
         verified="documented payloads only",
+        launch=lambda prompt: ("cursor-agent", prompt),
     )
 
 
@@ -92,4 +94,8 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(folder(target))
+    for found in sorted(folder(target).glob("projects/*/agent-transcripts")):
+        slug = found.parent.name
+        cwd = places.folder_of(slug, Path(found.anchor)) or "/" + slug.replace("-", "/")
+        for path in sorted([*found.glob("*.jsonl"), *found.glob("*/*.jsonl")]):
+            yield Transcript.of_file(path, partial(transcripts.read, cwd=cwd))

@@ -23,9 +23,18 @@ CONTEXT = ContextRules(
 )
 
 _ACTIONS: dict[str, Action] = {
-    "Shell": "shell", "Read": "read", "Grep": "search", "Write": "write", "Delete": "edit",
+    "Shell": "shell",
+    "Read": "read",
+    "Grep": "search",
+    "Write": "write",
+    "Delete": "edit",
     "StrReplace": "edit",
-}  # fmt: skip
+    "ApplyPatch": "edit",
+    "Glob": "search",
+    "ReadFile": "read",
+    "TodoWrite": "plan",
+    "CreatePlan": "proposal",
+}
 # Cursor names an MCP tool without its server. `search` is too common a name: its result tells.
 _OUR_TOOLS = (
     "timeline", "get_observations", "list_sessions", "remember", "recall", "forget", "get_context",
@@ -40,6 +49,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     # The hook's own directory is ~/.cursor. With no folder open, the work goes under the home.
     root = _path(first or env.get("CURSOR_PROJECT_DIR", "")) or cwd or os.path.expanduser("~")
     base = Event("alive", string(payload, "conversation_id", "session_id"), cwd or root, root)
+    base = base._replace(transcript=string(payload, "transcript_path"))
     turn = string(payload, "generation_id")
     match name:
         case "sessionStart":
@@ -47,7 +57,10 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "beforeSubmitPrompt":
             yield base._replace(kind="prompt", text=_mended(string(payload, "prompt")), id=turn)
         case "postToolUse" | "postToolUseFailure":
-            if call := tool_call(string(payload, "tool_name"), inner(payload, "tool_input")):
+            if call := tool_call(
+                string(payload, "tool_name"),
+                inner(payload, "tool_input") or payload.get("tool_input"),
+            ):
                 call = _with_result(call, payload, failed=name == "postToolUseFailure")
                 yield base._replace(kind="tool", tool=call, id=string(payload, "tool_use_id"))
         case "afterAgentResponse":
@@ -69,7 +82,13 @@ def encode(name: str, context: str) -> str:
     return json.dumps(reply | ({"additional_context": context} if context else {}))
 
 
-def tool_call(name: str, arguments: Payload) -> ToolCall | None:
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_cursor import transcripts  # only the end of a turn needs it
+
+    return transcripts.open_turn(path)
+
+
+def tool_call(name: str, arguments: object) -> ToolCall | None:
     if not name or name.removeprefix("MCP:") in _OUR_TOOLS:
         return None
     return ToolCall(name, _ACTIONS.get(name, "other"), arguments)

@@ -1,63 +1,63 @@
 """Cursor's transcripts, whose format is undocumented. They hold neither times nor tool results."""
 
-import re
+import os
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
-from cavemem.plugin import Transcript, json_lines
 from cavemem.plugin.events import Event, inner, string
+from cavemem.plugin.reading import Any, StrPath, entries, stop_reason
+from cavemem.plugin.turns import Speech
 from cavemem_cursor import events
 
 
-def find(folder: Path) -> Iterator[Transcript]:
-    for found in sorted(folder.glob("projects/*/agent-transcripts")):
-        slug = found.parent.name
-        cwd = _folder_of(slug, Path(folder.anchor)) or "/" + slug.replace("-", "/")
-        for path in sorted([*found.glob("*.jsonl"), *found.glob("*/*.jsonl")]):
-            yield Transcript.of_file(path, partial(read, cwd=cwd))
-
-
-def read(path: Path, cwd: str) -> Iterator[Event | None]:
-    written = int(path.stat().st_mtime * 1000)
-    answer: Event | None = None
-    for number, entry in enumerate(json_lines(path)):
+def read(path: StrPath, cwd: str) -> Iterator[Event | None]:
+    written = int(os.path.getmtime(path) * 1000)
+    session = os.path.basename(path).removesuffix(".jsonl")
+    speech = Speech()
+    for number, (_, entry) in enumerate(entries(path)):
+        now = Event("alive", session, cwd, id=f"line {number}", ts=written + number)
         blocks = inner(entry, "message").get("content")
-        if entry is None or not isinstance(blocks, list):
+        if string(entry, "type") == "turn_ended":
+            yield from _ended(now, string(entry, "status"), string(entry, "error"), speech)
+        elif isinstance(blocks, list):
+            yield from _message(now, string(entry, "role"), blocks, speech)
+        else:
             yield None
-            continue
-        now = Event("alive", path.stem, cwd, id=f"line {number}", ts=written + number)
-        text = "\n".join(filter(None, (string(block, "text") for block in blocks)))
-        if entry.get("role") == "user":
-            typed = text.rpartition("<user_query>")[2].partition("</user_query>")[0].strip()
-            yield from filter(None, [answer, now._replace(kind="prompt", text=typed)])
-            answer = None
-            continue
-        answer = now._replace(kind="answer", text=text) if text.strip() else answer
-        for n, block in enumerate(blocks):
-            if string(block, "type") == "tool_use" and (
-                call := events.tool_call(string(block, "name"), inner(block, "input"))
-            ):
-                yield now._replace(kind="tool", tool=call, id=f"{now.id}.{n}")
-    yield from filter(None, [answer])
+    yield from speech.ends()
 
 
-def _folder_of(slug: str, parent: Path) -> str:
-    """A slug has hyphens for slashes and dots alike, so only the disk can tell the path."""
-    try:
-        children = [child for child in parent.iterdir() if child.is_dir()]
-    except OSError:
-        return ""
-    slug = (
-        slug.removeprefix(f"{parent.drive[:1].lower()}-") if parent == Path(parent.anchor) else slug
-    )
-    for child in children:
-        for name in {
-            child.name.replace(".", "-"),
-            re.sub(r"[^A-Za-z0-9]+", "-", child.name).strip("-"),
-        }:
-            if slug == name:
-                return str(child)
-            if slug.startswith(f"{name}-") and (found := _folder_of(slug[len(name) + 1 :], child)):
-                return found
-    return ""
+def open_turn(path: StrPath) -> Iterator[Event]:
+    """The remarks of a turn that has no answer. Without times, no others can be put in order."""
+    found: list[Event] = []
+    for event in filter(None, read(path, "")):
+        if event.kind in ("prompt", "answer"):
+            found.clear()
+        elif event.kind in ("remark", "stop"):
+            found.append(event)
+    written = int(os.path.getmtime(path) * 1000)
+    return (event._replace(ts=written) for event in found)
+
+
+def _ended(now: Event, status: str, error: str, speech: Speech) -> Iterator[Event]:
+    if status not in ("aborted", "error"):
+        yield from speech.ends()
+        return
+    yield from speech.goes_on()
+    by_the_user = status == "aborted" or "abort" in error.lower()
+    yield now._replace(kind="stop", text="interrupted" if by_the_user else stop_reason(error))
+
+
+def _message(now: Event, role: str, blocks: list[Any], speech: Speech) -> Iterator[Event]:
+    text = "\n".join(filter(None, (string(block, "text") for block in blocks)))
+    if role == "user":
+        yield from speech.ends()
+        typed = text.rpartition("<user_query>")[2].partition("</user_query>")[0].strip()
+        yield now._replace(kind="prompt", text=typed)
+        return
+    yield from speech.says(now._replace(text=text.replace("[REDACTED]", "").strip()))
+    for number, block in enumerate(blocks):
+        if string(block, "type") != "tool_use":
+            continue
+        yield from speech.goes_on()
+        call = events.tool_call(string(block, "name"), inner(block, "input") or block.get("input"))
+        if call:
+            yield now._replace(kind="tool", tool=call, id=f"{now.id}.{number}")

@@ -1,6 +1,7 @@
 """Wiring cavemem into the Gemini CLI."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from cavemem.plugin import (
@@ -36,6 +37,7 @@ def cavemem_ide() -> Ide:
         sample=sample,
         approval="Gemini CLI will ask before it uses cavemem's tools, and hide them when headless",
         verified="real program, 0.72.0",
+        launch=lambda prompt: ("gemini", "-i", prompt),
     )
 
 
@@ -65,4 +67,10 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(places.folder(target))
+    for chats in sorted(places.folder(target).glob("tmp/*/chats")):
+        cwd = places.project_of(chats.parent)
+        for path in sorted(chats.rglob("*.json*")):
+            parent = "" if path.parent == chats else path.parent.name  # of a subagent
+            yield Transcript.of_growing_file(
+                path, partial(transcripts.read, cwd=cwd, parent=parent)
+            )

@@ -22,16 +22,24 @@ from cavemem.plugin.events import (
 CONTEXT = ContextRules(briefing=("BeforeAgent",), hints=("BeforeAgent", "AfterTool"))
 
 _ACTIONS: dict[str, Action] = {
-    "run_shell_command": "shell", "read_file": "read", "write_file": "write", "replace": "edit",
-    "grep_search": "search", "glob": "search", "list_directory": "search", "write_todos": "plan",
-}  # fmt: skip
-_BOOKKEEPING = ("update_topic",)
+    "run_shell_command": "shell",
+    "read_file": "read",
+    "write_file": "write",
+    "replace": "edit",
+    "grep_search": "search",
+    "glob": "search",
+    "list_directory": "search",
+    "write_todos": "plan",
+    "ask_user": "question",
+    "exit_plan_mode": "proposal",
+}
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     # No payload has an id. A second delivery has the same time and content; a rerun does not.
     stamp = string(payload, "timestamp")
     base = Event("alive", string(payload, "session_id"), string(payload, "cwd"), id=stamp)
+    base = base._replace(transcript=string(payload, "transcript_path"))
     match name:
         case "SessionStart":
             yield base._replace(kind="start")
@@ -40,10 +48,10 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "AfterTool":
             result, arguments = inner(payload, "tool_response"), payload.get("tool_input")
             output = text_of(result.get("llmContent")) or string(result.get("error"), "message")
-            if call := tool_call(
-                string(payload, "tool_name"), arguments, output, bool(result.get("error"))
-            ):
-                yield base._replace(kind="tool", tool=call, id=stamp and stamp + json.dumps(call))
+            event = after_tool(
+                base, string(payload, "tool_name"), arguments, output, bool(result.get("error"))
+            )
+            yield event._replace(id=stamp and stamp + json.dumps(event.tool))
         case "AfterAgent":
             yield base._replace(kind="answer", text=_final_answer(payload))
         case "PreCompress":
@@ -59,24 +67,59 @@ def encode(name: str, context: str) -> str:
     return additional_context(name, context) or "{}"  # given nothing, it would show stderr
 
 
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_gemini_cli import transcripts  # only the end of a turn needs it
+
+    return transcripts.read(path, start)
+
+
 def typed(prompt: str) -> str:
     if "<hook_context>" in prompt:
         return re.sub(r"(?s)<hook_context>.*?(?:</hook_context>|\Z)", "", prompt).strip()
     return prompt
 
 
-def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCall | None:
-    if not name or name in _BOOKKEEPING:
-        return None
+def after_tool(base: Event, name: str, arguments: object, output: str, failed: bool) -> Event:
+    if name == "update_topic":  # it is how the agent tells the user what it is doing
+        text = string(arguments, "summary", "strategic_intent", "title")
+        return base if base.agent else base._replace(kind="remark", text=text)
+    if not name:
+        return base
     output = (
         typed(output).replace("<untrusted_context>\n", "").replace("\n</untrusted_context>", "")
     )
     call = ToolCall(
         name, _ACTIONS.get(name, "other"), arguments, output, "failed" if failed else "ok"
     )
-    if call.action != "shell" or failed:
+    if call.action == "shell" and not failed:
+        call = _with_exit_code(call)
+    elif call.action == "question" and not failed:
+        call = _with_answers(call)
+    elif call.action == "proposal" and not failed:
+        call = _with_verdict(call)
+    return base._replace(kind="tool", tool=call)
+
+
+def _with_answers(call: ToolCall) -> ToolCall:
+    given = inner({"output": call.output}, "output", "answers")
+    questions = inner(call.arguments).get("questions")
+    numbered = enumerate(questions if isinstance(questions, list) else [])
+    answers = {string(asked, "question"): given.get(str(number)) for number, asked in numbered}
+    return call._replace(arguments={"answers": answers})
+
+
+def _with_verdict(call: ToolCall) -> ToolCall:
+    """The call names the plan's file, and does not hold its text."""
+    plan = f"The plan in {string(call.arguments, 'plan_path', 'plan_filename')}"
+    call = call._replace(arguments={"plan": plan})
+    if call.output.startswith("Plan approved"):
         return call
-    lines = output.removeprefix("Output: ").split("\n")
+    feedback = call.output.partition("User feedback:")[2].partition("\n\nThe plan is stored")[0]
+    return call._replace(output=feedback.strip(), outcome="declined")
+
+
+def _with_exit_code(call: ToolCall) -> ToolCall:
+    lines = call.output.removeprefix("Output: ").split("\n")
     trailer: dict[str, str] = {}
     while lines and lines[-1].startswith(("Exit Code: ", "Process Group PGID: ", "Signal: ")):
         label, _, value = lines.pop().partition(": ")

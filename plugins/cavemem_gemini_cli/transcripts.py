@@ -2,94 +2,129 @@
 it changes; `$patch` lines are skipped, since they remove prompts."""
 
 import json
+import os
 from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
-from typing import Any
 
-from cavemem.plugin import Transcript, json_lines, parse_time
-from cavemem.plugin.events import Event, Payload, inner, string, text_of
+from cavemem.plugin.events import HASHED_FOLDER, Event, Payload, inner, string, text_of
+from cavemem.plugin.reading import (
+    Any,
+    StrPath,
+    entries,
+    first_entry,
+    listed,
+    parse_time,
+    stop_reason,
+)
+from cavemem.plugin.turns import Speech
 from cavemem_gemini_cli import events
 
-
-def find(folder: Path) -> Iterator[Transcript]:
-    for chats in sorted(folder.glob("tmp/*/chats")):
-        for path in sorted(chats.rglob("*.json*")):
-            parent = "" if path.parent == chats else path.parent.name  # of a subagent
-            yield Transcript.of_file(
-                path, partial(read, cwd=_project(folder, chats.parent), parent=parent)
-            )
+_NOT_TYPED = ("<session_context>", "System: Please continue.", "<state_snapshot>")
 
 
-def read(path: Path, cwd: str, parent: str = "") -> Iterator[Event | None]:
-    base = Event("alive", parent, cwd, agent="subagent" if parent else "")
-    answer: Event | None = None
-    seen: set[str] = set()
-    for entry in _entries(path):
-        if entry is None:
+def read(
+    path: StrPath, start: int = 0, cwd: str = "", parent: str = ""
+) -> Iterator[Event | int | None]:
+    """`parent` is the session to which a subagent's transcript belongs."""
+    head, messages = _open(path, start)
+    own = string(head, "sessionId")
+    if not cwd and string(head, "projectHash"):
+        cwd = HASHED_FOLDER + string(head, "projectHash")
+    reader = _Reader(Event("alive", own, cwd))
+    if parent:
+        reader = _Reader(Event("alive", parent, cwd, agent="subagent", thread=own))
+    for offset, entry in messages:
+        if not isinstance(entry, dict):
             yield None
-            continue
-        base = base._replace(session=base.session or string(entry, "sessionId"))
-        now = base._replace(id=string(entry, "id"), ts=parse_time(entry.get("timestamp")))
-        content = entry.get("content")
-        parts = content if isinstance(content, list) else [{"text": content}]
-        text = "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
-        if entry.get("type") == "user" and now.id not in seen:
-            seen.add(now.id)
-            if (
-                (text := events.typed(text))
-                and not text.startswith("<session_context>")
-                and not parent
+        elif "$rewindTo" in entry:
+            yield from reader.rewind(_time_of(path, entry["$rewindTo"]))
+        else:
+            yield from reader.take(entry, offset)
+    yield from reader.speech.ends()
+
+
+class _Reader:
+    def __init__(self, base: Event) -> None:
+        self._last = self._base = base
+        self._seen: set[str] = set()
+        self.speech = Speech()
+
+    def take(self, entry: Payload, offset: int) -> Iterator[Event | int]:
+        if not self._base.session:  # the first line is broken
+            self._base = self._base._replace(session=string(entry, "sessionId"))
+        now = self._base._replace(id=string(entry, "id"), ts=parse_time(entry.get("timestamp")))
+        self._last = now if now.ts else self._last
+        text = _text(entry) if now.id not in self._seen else ""
+        if text:
+            self._seen.add(now.id)
+        match entry.get("type"):
+            case "user" if text and not now.agent:
+                yield from self._request(now, events.typed(text), offset)
+            case "gemini":
+                yield from self.speech.says(now._replace(text=text.strip()))
+                for call in listed(entry.get("toolCalls")):
+                    yield from self.speech.goes_on()
+                    yield from self._tool(now, call)
+            case "error" | "info" if text and (
+                entry["type"] == "error" or "Request cancelled" in text
             ):
-                yield from filter(None, [answer, now._replace(kind="prompt", text=text)])
-                answer = None
-        elif entry.get("type") == "gemini":
-            answer = now._replace(kind="answer", text=text.strip()) if text.strip() else answer
-            for call in _listed(entry.get("toolCalls")):
-                if (
-                    string(call, "status") in ("success", "error")
-                    and string(call, "id") not in seen
-                ):
-                    seen.add(string(call, "id"))
-                    yield from _tool(now, call)
-    yield from filter(None, [answer])
+                yield from self.speech.goes_on()
+                yield now._replace(
+                    kind="stop",
+                    text=stop_reason(text) if entry["type"] == "error" else "interrupted",
+                )
 
+    def rewind(self, since: int | None) -> Iterator[Event]:
+        yield from self.speech.ends()
+        # The line has no time, so it is put just after the last one that has.
+        yield self._last._replace(kind="rewind", ts=(self._last.ts or 0) + 1, since=since)
 
-def _tool(now: Event, call: Payload) -> Iterator[Event]:
-    responses = [
-        inner(part, "functionResponse", "response") for part in _listed(call.get("result"))
-    ]
-    output = "\n".join(
-        text_of(response.get("output") or response.get("error")) for response in responses
-    )
-    if found := events.tool_call(
-        string(call, "name"), call.get("args"), output, call["status"] == "error"
-    ):
-        yield now._replace(
-            kind="tool",
-            tool=found,
-            id=string(call, "id"),
-            ts=parse_time(call.get("timestamp")) or now.ts,
+    def _request(self, now: Event, text: str, offset: int) -> Iterator[Event | int]:
+        if not text or text.startswith(_NOT_TYPED):
+            yield now
+            return
+        yield from self.speech.ends()
+        yield offset
+        yield now._replace(kind="prompt", text=text)
+
+    def _tool(self, now: Event, call: Payload) -> Iterator[Event]:
+        id_, status = string(call, "id"), string(call, "status")
+        if status not in ("success", "error", "cancelled") or id_ in self._seen:
+            return
+        self._seen.add(id_)
+        self._last = now = now._replace(id=id_, ts=parse_time(call.get("timestamp")) or now.ts)
+        responses = [
+            inner(part, "functionResponse", "response") for part in listed(call.get("result"))
+        ]
+        output = "\n".join(
+            text_of(response.get("output") or response.get("error")) for response in responses
         )
+        event = events.after_tool(
+            now, string(call, "name"), call.get("args"), output, status == "error"
+        )
+        if event.tool and status == "cancelled":
+            event = event._replace(
+                tool=event.tool._replace(output="", outcome="declined", exit_code=None)
+            )
+        yield event
 
 
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else []
+def _text(entry: Payload) -> str:
+    content = entry.get("displayContent") or entry.get("content")
+    parts = content if isinstance(content, list) else [{"text": content}]
+    text = "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
+    return text.partition("\n--- Content from referenced files ---")[0]
 
 
-def _entries(path: Path) -> Iterator[dict[str, Any] | None]:
-    if path.suffix == ".jsonl":
-        yield from json_lines(path)
-    else:  # older versions write one document
-        document = json.loads(path.read_bytes())
-        yield from (document, *document["messages"])
+def _open(path: StrPath, start: int) -> tuple[Payload, Iterator[tuple[int, Any]]]:
+    if os.fspath(path).endswith(".jsonl"):
+        return first_entry(path), entries(path, start)
+    with open(path, "rb") as file:  # older versions write one document
+        document = json.load(file)
+    return document, ((0, message) for message in document["messages"])
 
 
-def _project(folder: Path, slug: Path) -> str:
-    try:
-        if (root := slug / ".project_root").exists():
-            return root.read_text("utf-8").strip()
-        listed = inner(json.loads((folder / "projects.json").read_bytes()), "projects")
-    except (OSError, ValueError):
-        return ""
-    return next((path for path, name in listed.items() if name == slug.name), "")
+def _time_of(path: StrPath, message: object) -> int | None:
+    for _, entry in entries(path, holding=str(message)):
+        if entry and entry.get("id") == message:
+            return parse_time(entry.get("timestamp"))
+    return None

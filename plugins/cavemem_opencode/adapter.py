@@ -53,6 +53,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_opencode.events",
         sample=sample,
         verified="real program, 1.19.5",
+        launch=lambda prompt: ("opencode", "--prompt", prompt),
     )
 
 

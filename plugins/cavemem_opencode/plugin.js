@@ -37,7 +37,7 @@ export const Cavemem = async ({ directory }) => {
     session.last = undefined
   }
 
-  const onEvent = ({ type, properties: { sessionID, info, part } }) => {
+  const onEvent = ({ type, properties: { sessionID, info, part, error, status } }) => {
     if (type === "session.created" && info.parentID) {
       state(info.id).parent = state(info.parentID).parent ?? info.parentID
     } else if (type === "session.created") {
@@ -49,6 +49,11 @@ export const Cavemem = async ({ directory }) => {
       const session = state(sessionID)
       sendLastText("summary", session)
       if (!session.parent) session.briefing = send("compact", session)
+    } else if (sessionID && (type === "session.error" || status?.type === "retry")) {
+      // The last text was no answer. A usage limit shows only as retries, which may last for hours.
+      const session = state(sessionID)
+      session.last = undefined
+      if (!(status?.attempt > 1)) send("stop", session, { error: error ?? status })
     } else if (type === "session.idle") {
       sendLastText("answer", state(sessionID))
     }
@@ -75,7 +80,11 @@ export const Cavemem = async ({ directory }) => {
       if (context) result.output += `\n\n${context}`
     }),
     "experimental.text.complete": harmless(({ sessionID, messageID }, { text }) => {
-      if (text.trim()) state(sessionID).last = { id: messageID, text }
+      if (!text.trim()) return
+      // It is sent at once, in case OpenCode is killed. If it proves to be the answer, that replaces it.
+      const session = state(sessionID)
+      session.last = { id: messageID, text }
+      if (!session.parent) send("remark", session, session.last)
     }),
     "experimental.chat.system.transform": harmless(async ({ sessionID }, { system }) => {
       const briefing = await sessions.get(sessionID)?.briefing

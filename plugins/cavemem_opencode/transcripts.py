@@ -1,72 +1,179 @@
-"""OpenCode's history, in SQLite. The file also holds credentials; only three tables are read."""
+"""OpenCode's history: SQLite, or JSON files in older versions.
 
+The database also holds credentials; only three tables are read.
+"""
+
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from cavemem.plugin import Target, Transcript, parse_time
-from cavemem.plugin.events import Event, inner, string
+from cavemem.plugin.events import Event, Payload, inner, string
+from cavemem.plugin.turns import Speech
 from cavemem_opencode import events
 
-_PARTS = """SELECT m.id, m.time_created, m.data, p.data FROM message m JOIN part p ON p.message_id = m.id
+_SESSIONS = "SELECT * FROM session ORDER BY time_created"
+_PARTS = """SELECT m.id, m.time_created, m.data, p.data
+            FROM message m LEFT JOIN part p ON p.message_id = m.id
             WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"""
+_EXTENT = """SELECT count(*), total(length(p.data)) + total(length(m.data))
+             FROM message m LEFT JOIN part p ON p.message_id = m.id WHERE m.session_id = ?"""
+
+
+class Message(NamedTuple):
+    id: str
+    created: int | None
+    info: Payload
+    parts: list[Payload]
+
+
+class Session(NamedTuple):
+    id: str
+    parent: str
+    directory: str
+    undone_from: str  # the first message that the user has taken back
+    source: Path
+    size: int
+    stamp: str
+    messages: Callable[[], Iterable[Message]]
 
 
 def find(target: Target) -> Iterator[Transcript]:
     folder = target.folder("XDG_DATA_HOME", target.home / ".local" / "share") / "opencode"
     named = target.env.get("OPENCODE_DB")
+    sessions: dict[str, Session] = {}
+    for session in _stored_as_files(folder / "storage"):
+        sessions[session.id] = session
     for path in filter(
         Path.is_file, [folder / named] if named else sorted(folder.glob("opencode*.db"))
     ):
-        with closing(_open(path)) as db:
-            rows = db.execute(
-                "SELECT id, parent_id, directory FROM session ORDER BY time_created"
-            ).fetchall()
-        roots: dict[str, str] = {}
-        for id_, parent, directory in rows:
-            roots[id_] = roots.get(parent, parent) or id_
-            base = Event("alive", roots[id_], directory, agent="subagent" if parent else "")
-            yield Transcript(
-                f"{path}, {id_}", path.stat().st_size // len(rows), partial(read, path, id_, base)
+        sessions |= {session.id: session for session in _stored_in(path)}
+    for session in sessions.values():
+        base = Event("alive", session.id, session.directory)
+        if session.parent:
+            base = base._replace(
+                session=_root(session, sessions), agent="subagent", thread=session.id
+            )
+        name = f"{session.source}, {session.id}"
+        yield Transcript(
+            name, session.size, partial(read, session, base), session.stamp + session.undone_from
+        )
+
+
+def read(session: Session, base: Event) -> Iterator[Event | None]:
+    speech = Speech()
+    undone_since = None
+    now = base
+    for message in session.messages():
+        yield from (None for found in (message.info, *message.parts) if not found)
+        now = base._replace(id=message.id, ts=message.created)
+        if message.id == session.undone_from:
+            undone_since = message.created
+        for event in _events(message, now, speech):
+            now = now._replace(ts=max(now.ts or 0, event.ts or 0))
+            yield event
+    yield from speech.ends()
+    if undone_since:
+        yield now._replace(kind="rewind", ts=(now.ts or 0) + 1, since=undone_since)
+
+
+def _events(message: Message, now: Event, speech: Speech) -> Iterator[Event]:
+    info = message.info
+    texts = [
+        string(p, "text")
+        for p in message.parts
+        if p.get("type") == "text" and not p.get("synthetic")
+    ]
+    if info.get("role") == "user" and texts:
+        yield from speech.ends()
+        yield now if now.agent else now._replace(kind="prompt", text="\n".join(texts))
+    elif info.get("summary") is True:
+        yield now._replace(kind="summary", text="\n".join(texts))
+    else:
+        for text in texts:
+            yield from speech.says(now._replace(text=text))
+    for part in message.parts:
+        state = inner(part, "state")
+        if part.get("type") == "tool":
+            yield from speech.goes_on()
+        if state.get("status") in ("completed", "error"):
+            ended = parse_time(inner(state, "time").get("end")) or now.ts
+            yield now._replace(
+                kind="tool", tool=events.tool_call(part), id=string(part, "callID"), ts=ended
+            )
+    if inner(info, "error"):
+        yield from speech.goes_on()
+        ended = parse_time(inner(info, "time").get("completed")) or now.ts
+        yield now._replace(kind="stop", text=events.reason(inner(info, "error")), ts=ended)
+
+
+def _root(session: Session, sessions: dict[str, Session]) -> str:
+    for _ in sessions:  # a bound, should the parents form a loop
+        if session.parent not in sessions:
+            break
+        session = sessions[session.parent]
+    return session.parent or session.id
+
+
+def _stored_in(path: Path) -> Iterator[Session]:
+    with closing(_open(path)) as db:
+        db.row_factory = sqlite3.Row
+        for row in map(dict, db.execute(_SESSIONS).fetchall()):
+            count, size = db.execute(_EXTENT, (row["id"],)).fetchone()
+            yield Session(
+                id=row["id"],
+                parent=row["parent_id"] or "",
+                directory=row["directory"],
+                undone_from=string(inner(row, "revert"), "messageID"),
+                source=path,
+                size=int(size),
+                stamp=f"{count} {size}",
+                messages=partial(_messages_in, path, row["id"]),
             )
 
 
-def read(path: Path, session: str, base: Event) -> Iterator[Event | None]:
-    answer: Event | None = None
+def _messages_in(path: Path, session: str) -> Iterator[Message]:
     with closing(_open(path)) as db:
         for (id_, created, data), rows in groupby(
             db.execute(_PARTS, (session,)), lambda row: row[:3]
         ):
-            message = inner({"data": data}, "data")
-            parts = [inner({"data": row[3]}, "data") for row in rows]
-            yield from (None for found in (message, *parts) if not found)
-            now = base._replace(id=id_, ts=parse_time(created))
-            texts = [
-                string(p, "text")
-                for p in parts
-                if p.get("type") == "text" and not p.get("synthetic")
-            ]
-            if message.get("role") == "user" and texts:
-                prompt = None if base.agent else now._replace(kind="prompt", text="\n".join(texts))
-                yield from filter(None, [answer, prompt])
-                answer = None
-            elif message.get("summary") is True:
-                yield now._replace(kind="summary", text="\n".join(texts))
-            elif said := [text for text in texts if text.strip()]:
-                answer = now._replace(kind="answer", text=said[-1])
-            for part in parts:
-                if inner(part, "state").get("status") in ("completed", "error"):
-                    ended = parse_time(inner(part, "state", "time").get("end")) or now.ts
-                    yield now._replace(
-                        kind="tool",
-                        tool=events.tool_call(part),
-                        id=string(part, "callID"),
-                        ts=ended,
-                    )
-    yield from filter(None, [answer])
+            parts = [inner({"data": row[3]}, "data") for row in rows if row[3] is not None]
+            yield Message(id_, parse_time(created), inner({"data": data}, "data"), parts)
+
+
+def _stored_as_files(storage: Path) -> Iterator[Session]:
+    for path in sorted(storage.glob("session/*/*.json")):
+        info, status = _document(path), path.stat()
+        yield Session(
+            id=path.stem,
+            parent=string(info, "parentID"),
+            directory=string(info, "directory"),
+            undone_from=string(inner(info, "revert"), "messageID"),
+            source=storage,
+            size=status.st_size,
+            stamp=f"{status.st_mtime_ns} {len(list(storage.glob(f'message/{path.stem}/*')))}",
+            messages=partial(_message_files, storage, path.stem),
+        )
+
+
+def _message_files(storage: Path, session: str) -> Iterator[Message]:
+    for path in sorted((storage / "message" / session).glob("*.json")):  # ids are ordered by time
+        info = _document(path)
+        parts = [_document(part) for part in sorted((storage / "part" / path.stem).glob("*.json"))]
+        yield Message(path.stem, parse_time(inner(info, "time").get("created")), info, parts)
+
+
+def _document(path: Path) -> Payload:
+    """Empty if the file is broken, which is then counted as skipped."""
+    try:
+        return inner(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return {}
 
 
 def _open(path: Path) -> sqlite3.Connection:

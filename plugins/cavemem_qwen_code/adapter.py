@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cavemem.plugin import Change, Configs, Entry, Finding, Ide, Json, ListItem, Target, hookimpl
+from cavemem.plugin import (
+    Change,
+    Configs,
+    Entry,
+    Finding,
+    Ide,
+    Json,
+    ListItem,
+    Target,
+    Transcript,
+    hookimpl,
+)
+from cavemem_qwen_code import transcripts
 
 EVENTS = (
     "SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop",
@@ -37,6 +49,7 @@ def cavemem_ide() -> Ide:
         sample=sample,
         approval="Qwen Code will ask before it uses each of cavemem's tools",
         verified="real program, 0.24.4",
+        launch=lambda prompt: ("qwen", "-i", prompt),
     )
 
 
@@ -73,3 +86,9 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
         if target.env.get(variable, "").lower() in ("1", "true"):
             detail = f"{variable} is set, so Qwen Code runs no hooks"
             yield Finding("hooks-enabled", "fail", detail, f"Unset {variable}.")
+
+
+@hookimpl
+def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
+    for path in sorted(folder(target).glob("projects/*/chats/*.jsonl")):
+        yield Transcript.of_growing_file(path, transcripts.read)

@@ -1,5 +1,6 @@
 """Qwen Code's hook payloads."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
@@ -22,9 +23,17 @@ CONTEXT = ContextRules(
 encode = additional_context
 
 _ACTIONS: dict[str, Action] = {
-    "run_shell_command": "shell", "read_file": "read", "write_file": "write", "edit": "edit",
-    "grep_search": "search", "glob": "search", "list_directory": "search", "todo_write": "plan",
-}  # fmt: skip
+    "run_shell_command": "shell",
+    "read_file": "read",
+    "write_file": "write",
+    "edit": "edit",
+    "grep_search": "search",
+    "glob": "search",
+    "list_directory": "search",
+    "todo_write": "plan",
+    "ask_user_question": "question",
+    "exit_plan_mode": "proposal",
+}
 _BOOKKEEPING = ("tool_search",)
 
 
@@ -34,6 +43,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     base = Event(
         "alive", string(payload, "session_id"), string(payload, "cwd"), id=turn, agent=agent
     )
+    base = base._replace(transcript=string(payload, "transcript_path"))
     match name:
         case "SessionStart":
             yield base._replace(kind="compact" if payload.get("source") == "compact" else "start")
@@ -43,8 +53,15 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             if text := string(payload, "submitted_prompt", "prompt"):
                 yield base._replace(kind="prompt", text=text)
         case "PostToolUse" | "PostToolUseFailure":
-            if string(payload, "tool_name") not in ("", *_BOOKKEEPING):
-                call = _tool_call(payload, failed=name == "PostToolUseFailure")
+            failed = name == "PostToolUseFailure"
+            result = inner(payload, "tool_response").get("llmContent") or payload.get(
+                "tool_response"
+            )
+            output = string(payload, "error") if failed else text_of(result)
+            call = tool_call(
+                string(payload, "tool_name"), payload.get("tool_input"), output, failed
+            )
+            if call:
                 yield base._replace(kind="tool", tool=call, id=string(payload, "tool_use_id"))
         case "Stop" | "SubagentStop":
             yield base._replace(kind="answer", text=string(payload, "last_assistant_message"))
@@ -58,17 +75,24 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             raise ValueError(f"unknown event {name!r}")
 
 
-def _tool_call(payload: Payload, failed: bool) -> ToolCall:
-    name = string(payload, "tool_name")
-    result = inner(payload, "tool_response").get("llmContent") or payload.get("tool_response")
-    output = string(payload, "error") if failed else text_of(result)
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    from cavemem_qwen_code import transcripts  # only the end of a turn needs it
+
+    return transcripts.read(path, start)
+
+
+def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCall | None:
+    if not name or name in _BOOKKEEPING:
+        return None
     call = ToolCall(
-        name,
-        _ACTIONS.get(name, "other"),
-        payload.get("tool_input"),
-        output,
-        "failed" if failed else "ok",
+        name, _ACTIONS.get(name, "other"), arguments, output, "failed" if failed else "ok"
     )
+    if call.action == "question":
+        return call._replace(
+            arguments={"answers": dict(re.findall(r"(?m)^\*\*(.+?)\*\*: (.+)", output))}
+        )
+    if call.action == "proposal" and "not approved" in output[:200]:
+        return call._replace(output="", outcome="declined")
     report, found, trailer = output.rpartition("\nExit Code: ")
     code = trailer.partition("\n")[0]
     if call.action != "shell" or not (found and code.isdecimal() and len(code) < 10):

@@ -137,7 +137,7 @@ def test_opencodes_plugin_through_a_compaction_and_a_subagent(box):
     assert done.stderr == ""
     after = dict(zip(names, json.loads(done.stdout), strict=True))
     assert "Earlier work." in after["prompt"]["output"]["parts"][1]["text"]
-    assert "this session so far" in after["system-transform"]["output"]["system"][0]
+    assert "your own task" in after["system-transform"]["output"]["system"][0]
     kinds = [kind for (kind,) in box.sql("SELECT kind FROM records ORDER BY id")]
     assert kinds == [
         "prompt",

@@ -10,7 +10,7 @@ from support.work import fix_rounding
 
 def test_it_says_where_the_work_stands(box):
     session = box.session()
-    fix_rounding(session)
+    fix_rounding(session, last_todo="completed")
     session.end()
     lines = box.session("mine").start().splitlines()
     assert lines[1].endswith("This session's id: mine")
@@ -23,7 +23,6 @@ def test_it_says_where_the_work_stands(box):
         'Failed: `make migrate` printed "ERROR: cannot cast total" (#6)',
         'Failed, then passed: `pytest -q` printed "4 passed"; before: E AssertionError: 2.67 != 2.68 (#5)',
         "Next: Add a USING clause to the migration; Backfill old invoices (#8)",
-        "Open to-dos: Tell finance (#7)",
     ]
 
 
@@ -37,11 +36,7 @@ def test_it_comes_again_after_clear_and_compaction(box):
     session.prompt("Port the importer.")
     box.session().prompt("Something newer.")
     compacted = session.start("compact")
-    assert (
-        compacted.index("this session so far")
-        < compacted.index("Port the")
-        < compacted.index("newer")
-    )
+    assert compacted.index("your own task") < compacted.index("Port the") < compacted.index("newer")
     assert "Port the importer." in box.session().start("clear")
 
 
@@ -108,7 +103,7 @@ def test_a_killed_session_is_handed_over_and_reopens_on_resume(box):
 
 
 def test_standing_knowledge_leads_without_crowding_out_the_last_session(box):
-    fix_rounding(box.session())
+    fix_rounding(box.session(), last_todo="completed")
     with stores.memory_of(box) as memory:
         memory.remember("Tabs, not spaces.", "preference", everywhere=True)
         memory.review(memory.remember("Is it worth sharding?", "question")["id"], "resolve")

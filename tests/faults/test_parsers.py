@@ -95,7 +95,7 @@ def test_transcript_readers(ide, data):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "t.jsonl")
         path.write_text("\n".join(map(json.dumps, entries)))
-        events = list(filter(None, read(path, "/app") if ide == "gemini-cli" else read(path)))
+        events = [event for event in read(path) if event and not isinstance(event, int)]
     assert len(events) >= 4
     for event in events:
         store_ready(event)

@@ -18,7 +18,7 @@ def test_compaction_is_recorded_and_the_session_is_briefed_again(box):
     assert box.sql("SELECT text FROM records WHERE kind = 'summary' AND fields = '{}'") == [
         ("The importer is quadratic.",)
     ]
-    assert "this session so far" in after.first_request
+    assert "your own task" in after.first_request
 
 
 def test_a_cloned_repository_cannot_lend_its_modules(box):

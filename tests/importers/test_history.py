@@ -54,12 +54,15 @@ def test_claude_codes_history(box):
     box.write(".claude/projects/app/s1.jsonl", "\n".join(lines[:4] + broken + lines[4:]))
     assert "Found 1 past transcript" in box.cli("install").stdout
     report = box.json("import", "--history")
-    assert (report["added"], report["skipped"]) == (8, 3)
+    assert (report["added"], report["skipped"]) == (11, 3)
     assert box.texts() == [
         "Fix it [redacted GitHub token]",
+        "Let me look.",
         "$ make\n[failed, exit 2]\nno rule",
+        "Let me look.",
         "Read on .env [excluded: not stored]",
         "Fixed.",
+        "interrupted",
         "Let me look.",
         "$ rm -r .\n[declined by the user]",
         "$ ls\na.py",

@@ -3,13 +3,13 @@
 import json
 import uuid
 
-from rig.model import McpCall, Run, Say, model_server, sse
+from rig.model import Kill, McpCall, Run, Say, UsageLimit, cut_off, endless, model_server, sse
 
 
 def play(script, call, launch):
     """`call` names the IDE's own tool for a step; `launch` runs the IDE against a base URL."""
     seen = Run()
-    steps = iter(script)
+    steps = endless(script)
 
     def respond(path, request):
         tools = [
@@ -22,7 +22,9 @@ def play(script, call, launch):
             seen.tools, seen.first_request = tools, json.dumps(request["messages"])
         elif results := [message for message in request["messages"] if message["role"] == "tool"]:
             seen.results = [json.dumps(result["content"]) for result in results]
-        step = next(steps, Say("The script has ended."))
+        step = next(steps)
+        if isinstance(step, UsageLimit | Kill):
+            return cut_off(step)
         if isinstance(step, Say):
             return _reply(request, {"content": step.text})
         offered = [
@@ -38,7 +40,9 @@ def play(script, call, launch):
             "type": "function",
             "function": function,
         }
-        return _reply(request, {"tool_calls": [made]})
+        return _reply(
+            request, {"content": getattr(step, "remark", "") or None, "tool_calls": [made]}
+        )
 
     with model_server(respond) as url:
         done = launch(f"{url}/v1")

@@ -10,7 +10,20 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from rig.model import McpCall, Reply, Run, Say, Shell, Step, WriteFile, model_server, sse
+from rig.model import (
+    Kill,
+    McpCall,
+    Reply,
+    Run,
+    Say,
+    Shell,
+    Step,
+    UsageLimit,
+    WriteFile,
+    cut_off,
+    model_server,
+    sse,
+)
 from support.sandbox import Sandbox
 
 Json = dict[str, Any]
@@ -62,7 +75,11 @@ class _Model:
         if not body.get("tools"):  # a side request, such as a session title
             return _stream(body, {"type": "text", "text": "ok"})
         self._record(body)
-        return _stream(body, self._next({tool["name"] for tool in body["tools"]}))
+        step = self._steps[0] if self._steps else None
+        if isinstance(step, UsageLimit | Kill):
+            return cut_off(step)
+        remarks = [{"type": "text", "text": step.remark}] if getattr(step, "remark", "") else []
+        return _stream(body, *remarks, self._next({tool["name"] for tool in body["tools"]}))
 
     def _record(self, body: Json) -> None:
         self.run.last_request = json.dumps(body)
@@ -113,13 +130,22 @@ def _tool_use(name: str, arguments: Json) -> Json:
     return {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": name, "input": arguments}
 
 
-def _stream(request: Json, block: Json) -> Reply:
+def _block_events(index: int, block: Json) -> list[Json]:
     if block["type"] == "text":
-        empty, stop = block | {"text": ""}, "end_turn"
+        empty = block | {"text": ""}
         delta = {"type": "text_delta", "text": block["text"]}
     else:
-        empty, stop = block | {"input": {}}, "tool_use"
+        empty = block | {"input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    return [
+        {"type": "content_block_start", "index": index, "content_block": empty},
+        {"type": "content_block_delta", "index": index, "delta": delta},
+        {"type": "content_block_stop", "index": index},
+    ]
+
+
+def _stream(request: Json, *blocks: Json) -> Reply:
+    stop = "end_turn" if blocks[-1]["type"] == "text" else "tool_use"
     usage = {"input_tokens": 10, "output_tokens": 10}
     message = {
         "id": f"msg_{uuid.uuid4().hex}",
@@ -132,9 +158,7 @@ def _stream(request: Json, block: Json) -> Reply:
     }
     events: list[Json] = [
         {"type": "message_start", "message": message},
-        {"type": "content_block_start", "index": 0, "content_block": empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *(event for pair in enumerate(blocks) for event in _block_events(*pair)),
         {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
         {"type": "message_stop"},
     ]

@@ -13,7 +13,21 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from rig.model import McpCall, Reply, Run, Say, Shell, Step, WriteFile, model_server, sse
+from rig.model import (
+    Kill,
+    McpCall,
+    Reply,
+    Run,
+    Say,
+    Shell,
+    Step,
+    UsageLimit,
+    WriteFile,
+    cut_off,
+    endless,
+    model_server,
+    sse,
+)
 from support.sandbox import Sandbox
 
 Json = dict[str, Any]
@@ -72,7 +86,7 @@ class _Model:
 
     def __init__(self, script: Sequence[Step]) -> None:
         self.run = Run()
-        self._steps = list(script)
+        self._steps = endless(script)
         self._pending = ""  # id of the `exec` call whose output is awaited
 
     def respond(self, path: str, body: Json) -> Reply:
@@ -90,8 +104,12 @@ class _Model:
         for item in body["input"]:
             if item["type"] == "custom_tool_call_output" and item["call_id"] == self._pending:
                 self._record(item["output"])
-        step = self._steps.pop(0) if self._steps else Say("Done.")
-        return _stream(_message(step.text)) if isinstance(step, Say) else self._exec(_code(step))
+        step = next(self._steps)
+        if isinstance(step, UsageLimit | Kill):
+            return cut_off(step)
+        if isinstance(step, Say):
+            return _stream(_message(step.text))
+        return self._exec(_code(step), getattr(step, "remark", ""))
 
     def _record(self, output: str | list[Json]) -> None:
         self._pending = ""
@@ -102,9 +120,11 @@ class _Model:
         else:
             self.run.tools = output.split()
 
-    def _exec(self, code: str) -> Reply:
+    def _exec(self, code: str, remark: str = "") -> Reply:
         self._pending = f"call_{uuid.uuid4().hex}"
         call = {"type": "custom_tool_call", "call_id": self._pending, "name": "exec", "input": code}
+        if remark:
+            return _stream(_message(remark) | {"phase": "commentary"}, call)
         return _stream(call)
 
 
@@ -126,12 +146,12 @@ def _message(text: str) -> Json:
     return {"type": "message", "role": "assistant", "phase": "final_answer", "content": content}
 
 
-def _stream(item: Json) -> Reply:
+def _stream(*items: Json) -> Reply:
     usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
     response = {"id": f"resp_{uuid.uuid4().hex}", "usage": usage}
     events: list[Json] = [
         {"type": "response.created", "response": response},
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": response},
     ]
     return sse([(event["type"], event) for event in events])

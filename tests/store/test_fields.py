@@ -7,13 +7,23 @@ from cavemem.base.settings import Settings
 from cavemem.privacy.gate import Gate
 from cavemem.store import fields
 from cavemem.store.model import Details, Draft
-from cavemem.store.steps import Call, Command, Edit, Plan, PlanItem, Read, Search
+from cavemem.store.steps import (
+    Call,
+    Command,
+    Decision,
+    Edit,
+    Plan,
+    PlanItem,
+    Proposal,
+    Read,
+    Search,
+)
 from support import fakes
 
 words = st.text(max_size=5)
 paths = st.lists(words, max_size=2).map(tuple)
 items = st.builds(
-    PlanItem, words, st.sampled_from(["pending", "in_progress", "completed", "cancelled"])
+    PlanItem, words, st.sampled_from(["pending", "in_progress", "completed", "cancelled"]), words
 )
 steps = st.one_of(
     st.none(),
@@ -21,7 +31,9 @@ steps = st.one_of(
     st.builds(Edit, paths, st.booleans()),
     st.builds(Read, paths),
     st.builds(Search, words),
-    st.builds(Plan, st.lists(items, max_size=3).map(tuple)),
+    st.builds(Plan, st.lists(items, max_size=3).map(tuple), st.booleans()),
+    st.builds(Proposal, words),
+    st.builds(Decision, st.lists(st.tuples(words, words), max_size=2).map(tuple)),
 )
 outcomes = st.sampled_from(["ok", "failed", "declined", "unknown"])
 calls = st.builds(

@@ -3,12 +3,13 @@
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -34,6 +35,7 @@ class Sandbox:
     project: Path
     extra_env: dict = field(default_factory=dict)
     bin: Path = BIN
+    running: list = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def create(cls, root):
@@ -89,10 +91,26 @@ class Sandbox:
 
     def run(self, argv, timeout=120, stdin="", **env):
         text = {"encoding": "utf-8"} if isinstance(stdin, str) else {}
-        return subprocess.run(
-            argv, cwd=self.project, env=self.env(**env), input=stdin, capture_output=True,
-            timeout=timeout, **text,
-        )  # fmt: skip
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        with subprocess.Popen(
+            argv, cwd=self.project, env=self.env(**env), **pipes, **text
+        ) as process:
+            self.running.append(process)
+            try:
+                stdout, stderr = process.communicate(stdin, timeout)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                raise
+            finally:
+                self.running.remove(process)
+        return subprocess.CompletedProcess(argv, process.returncode, stdout, stderr)
+
+    def kill(self):
+        """Kill what `run` is running, with its children, as closing a terminal by force would."""
+        for process in list(self.running):
+            for pid in _family(process.pid):
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
 
     def git(self, *args):
         done = self.run(["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *args])
@@ -217,6 +235,15 @@ class ClaudeSession:
 
     def end(self):
         return self.fire("SessionEnd", reason="other")
+
+
+def _family(pid):
+    found = [pid]
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            for child in listing.read_text().split():
+                found += _family(int(child))
+    return found
 
 
 def eventually(check, seconds=60):

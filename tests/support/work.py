@@ -14,7 +14,7 @@ total.quantize(CENT)
 """
 
 
-def fix_rounding(session):
+def fix_rounding(session, last_todo="pending"):
     session.start()
     session.prompt("Invoice totals are one cent off. Fix it.")
     session.shell("pytest -q 2>&1 | tail -5", "E AssertionError: 2.67 != 2.68\n1 failed", code=1)
@@ -24,7 +24,7 @@ def fix_rounding(session):
     session.shell("make migrate", "ERROR: cannot cast total\nmake: *** [migrate] Error 1", code=2)
     todos = [
         {"content": "Use Decimal", "status": "completed"},
-        {"content": "Tell finance", "status": "pending"},
+        {"content": "Tell finance", "status": last_todo},
     ]
     session.tool("TodoWrite", {"todos": todos})
     session.answer(ANSWER)

@@ -28,7 +28,7 @@ def page(box):
             ),
         )
         page.goto(url)
-        expect(page.get_by_text("Asked: Invoice totals")).to_be_visible()
+        expect(page.get_by_text("Unfinished task: Invoice totals")).to_be_visible()
         yield page
         assert trouble == []
 

@@ -4,9 +4,10 @@ import { chart } from "./chart.js"
 import { badge, card, counted, el, empty, heading, marks, paged, time, words } from "./parts.js"
 
 const DAYS = 30
-const KINDS = ["prompt", "answer", "tool_call", "summary", "note", "decision", "preference", "question", "constraint",
+const KINDS = ["prompt", "answer", "remark", "tool_call", "stop", "summary", "rule",
+  "note", "decision", "preference", "question", "constraint",
   "discovery", "entity", "fact", "procedure", "pattern", "bugfix", "feature", "refactor", "change"]
-const INJECTIONS = { briefing: "Briefing", recall: "Recall for a prompt", fix: "Fix for an error" }
+const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", recall: "Recall for a prompt", fix: "Fix for an error" }
 
 const recordLink = (id) => el("a", { href: href("record", { id }) }, `#${id}`)
 const tile = (number, label) => el("div.card.tile", el("strong", number.toLocaleString()), el("span", label))

@@ -112,7 +112,7 @@ export function card(record, { open = false, queue = false } = {}) {
   }
   const button = (label, act, tone = "quiet") =>
     el(`button.${tone}`, { onclick: () => act().catch((error) => notify(error.message)) }, label)
-  const written = !["prompt", "tool_call", "answer", "summary"].includes(record.kind)
+  const written = !["prompt", "tool_call", "answer", "remark", "stop", "summary"].includes(record.kind)
   const standing = written && !record.status && !record.superseded_by
   const actions = [
     ["pending", "deprecated"].includes(record.status) && button("Confirm", () => review("confirm"), "primary"),

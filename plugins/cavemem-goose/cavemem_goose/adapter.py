@@ -50,6 +50,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_goose.events",
         sample=sample,
         verified="documentation only",
+        launch=lambda prompt: ("goose", "run", "-s", "-t", prompt),
     )
 
 

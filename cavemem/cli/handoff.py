@@ -1,0 +1,131 @@
+"""`cavemem handoff` and `cavemem continue`."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import click
+
+from cavemem.base.errors import CavememError
+from cavemem.cli.ides import open_installer
+from cavemem.cli.memories import open_memory, project_option
+from cavemem.cli.output import json_option, say, say_json, warn
+from cavemem.install.installer import Installer, own_findings
+from cavemem.memory import handoffs
+from cavemem.memory.workspace import Workspace
+from cavemem.plugin import codecs
+from cavemem.plugin.events import CONTINUE_VARIABLE
+from cavemem.plugin.host import Adapter
+from cavemem.privacy import switches
+from cavemem.work import phrases
+
+_NO_TASK = "No task is open here. `cavemem handoff SESSION` also gives a finished one."
+
+
+@click.command()
+@click.argument("session", required=False)
+@project_option
+@click.option("--tokens", type=int, metavar="N", help="Its size; by default context.handoffTokens.")
+@json_option
+def handoff(session: str | None, project: str | None, tokens: int | None, as_json: bool) -> None:
+    """Print the hand-off of the open task, or of SESSION's."""
+    found = open_memory(project).handoff(session, tokens)
+    if as_json:
+        say_json(found)
+    elif found["task"]:
+        say(found["text"])
+    else:
+        warn(_NO_TASK, "Note")
+
+
+class _PassingOn(click.Command):
+    """What follows `--` is for the IDE, and is never taken for the session."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta["ide_arguments"] = args[split + 1 :]
+        return super().parse_args(ctx, args[:split])
+
+
+@click.command("continue", cls=_PassingOn)
+@click.argument("session", required=False)
+@click.option("--in", "ide", metavar="IDE", help="An id from `cavemem plugins`.")
+@click.option("--dry-run", is_flag=True, help="Print the command; start nothing.")
+@click.pass_context
+def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run: bool) -> None:
+    """Start an IDE on the open task, or on SESSION's. Arguments after -- go to the IDE."""
+    workspace = open_memory().workspace
+    task = handoffs.find(workspace, session)
+    if task is None:
+        raise CavememError("No task is open here. To continue a finished one, name its session.")
+    folder = task.session.worktree
+    if not os.path.isdir(folder):
+        raise CavememError(
+            f"The task's folder, {folder}, is gone. `cavemem handoff` still prints it."
+        )
+    installer = open_installer()
+    adapter = installer.host.adapter(ide or _chosen_ide(installer))
+    if adapter.ide.launch is None:
+        raise CavememError(
+            f"cavemem cannot start {adapter.ide.name}. Open it, and paste what `cavemem handoff` prints."
+        )
+    warn(
+        f'"{task.work.title}" ({task.work.status}, from {task.session.ide}) in {folder}',
+        "Handing over",
+    )
+    prompt = f"Continue the task of {phrases.MARKER}{task.session.id}."
+    if not _hooks_deliver(installer, adapter, workspace):
+        warn(
+            f"{adapter.ide.name} gets no context from hooks, so the hand-off is on its command line.",
+            "Note",
+        )
+        prompt += "\n\n" + handoffs.describe(workspace, task, None)["text"]
+    program, *opening = adapter.ide.launch(prompt)
+    argv = [program, *ctx.meta["ide_arguments"], *opening]
+    if dry_run:
+        say(f"cd {shlex.quote(folder)} && {shlex.join(argv)}")
+        return
+    workspace.close()
+    _start(argv, folder, os.environ | {CONTINUE_VARIABLE: task.session.id, "PWD": folder})
+
+
+def _chosen_ide(installer: Installer) -> str:
+    adapters = installer.host.adapters
+    found = [
+        id_ for id_, a in adapters.items() if a.ide.launch and shutil.which(a.ide.launch("")[0])
+    ]
+    if not found:
+        raise CavememError("No IDE that cavemem can start is on PATH.")
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise click.UsageError(f"Say where to continue, with --in: {', '.join(found)}.")
+    return str(click.prompt("Continue in", type=click.Choice(found), default=found[0]))
+
+
+def _hooks_deliver(installer: Installer, adapter: Adapter, workspace: Workspace) -> bool:
+    settings = workspace.settings
+    switched_on = settings["context.handoff"] and switches.serves(settings, workspace.place)
+    if not (adapter.ide.events and switched_on) or switches.disabled_by_environment():
+        return False
+    rules = codecs.codec(workspace.main_home, adapter.ide.id).CONTEXT
+    if not (rules.hints if rules.with_prompts else rules.briefing and settings["context.briefing"]):
+        return False
+    for target in installer.installations(adapter):
+        findings = own_findings(adapter, installer.as_installed(adapter, target))
+        if installer.is_sound(adapter, target) and all(f.status != "fail" for f in findings):
+            return True
+    return False
+
+
+def _start(argv: list[str], folder: str, env: dict[str, str]) -> None:
+    program = shutil.which(argv[0])
+    if program is None:
+        raise CavememError(
+            f"{argv[0]} is not on PATH. Install it, or choose another IDE with --in."
+        )
+    program = os.path.abspath(program)
+    os.chdir(folder)
+    if sys.platform == "win32":  # it has no exec
+        sys.exit(subprocess.run([program, *argv[1:]], env=env).returncode)
+    os.execve(program, argv, env)

@@ -1,0 +1,103 @@
+"""Hand-offs and briefings, for callers who ask for them."""
+
+from cavemem.base import frame
+from cavemem.base.errors import CavememError
+from cavemem.base.text import well_formed
+from cavemem.context import briefing as briefings
+from cavemem.context.tokens import estimate
+from cavemem.memory import replies
+from cavemem.memory.arguments import checked_limit
+from cavemem.memory.workspace import Workspace, session_named
+from cavemem.work import tasks
+from cavemem.work.tasks import Reader, Task
+
+LEAST_TOKENS = 150
+_ALL = -1
+
+
+def find(workspace: Workspace, session_id: str | None) -> Task | None:
+    """A session's task, or else the one that the next session here would continue."""
+    from cavemem.ingest import live_transcripts
+
+    store = workspace.store
+    if not session_id:
+        reader = _reader(workspace)
+        live_transcripts.bring_up_to_date(store, reader, _ALL)
+        return tasks.leading(store, reader)
+    session = session_named(store, _whole_id(workspace, well_formed(session_id)))
+    live_transcripts.bring_up_to_date(store, Reader(session.project, session.worktree), _ALL)
+    session = store.states.last_heir(session)
+    live_transcripts.follow(store, session)
+    return tasks.of_session(store, session)
+
+
+def describe(workspace: Workspace, task: Task | None, tokens: int | None) -> replies.Handoff:
+    from cavemem.context import handoff
+
+    room = _checked_tokens(tokens) or workspace.settings["context.handoffTokens"]
+    if task is None:
+        return {"text": "", "tokens": 0, "task": None}
+    work, disk = task.work, handoff.Disk(task)
+    caveats = briefings.caveats(_reader(workspace), task)
+    body, _ = handoff.build(workspace.store, task, disk, room - estimate(frame.wrap("\n")), caveats)
+    text = frame.wrap(f"\n{body}")
+    request = workspace.store.records.find(work.request)
+    checks: list[replies.TaskCheck] = [
+        {
+            "command": check.command,
+            "folder": check.folder,
+            "outcome": check.outcome,
+            "edited_since": disk.edited_since(check),
+        }
+        for check in work.checks
+        if check.is_check
+    ]
+    described: replies.Task = {
+        "title": work.title,
+        "status": work.status,
+        "stopped_by": work.stopped_by or None,
+        "sessions": list(work.sessions),
+        "request": request.text if request else "",
+        "plan": [{"text": item.text, "status": item.status} for item in work.todos],
+        "files": list(dict.fromkeys([*work.task_files(), *disk.changed_during_task()])),
+        "checks": checks,
+    }
+    return {"text": text, "tokens": estimate(text), "task": described}
+
+
+def briefing(
+    workspace: Workspace, limit: int | None, tokens: int | None, session_id: str | None
+) -> str:
+    """Whoever asks gets the open task in full, as a prompt that continues it would."""
+    settings = workspace.settings
+    lead = find(workspace, session_id)
+    budget = briefings.Budget(
+        settings["context.briefingTokens"], sessions=checked_limit(limit, briefings.SESSIONS)
+    )
+    if lead and (session_id or (lead.work.status == "unfinished" and lead.work.is_substantial)):
+        budget = budget._replace(handoff=settings["context.handoffTokens"])
+    total = _checked_tokens(tokens)
+    if total:
+        budget = budget._replace(briefing=total, total=total, handoff=budget.handoff and total)
+    return briefings.build(workspace.store, _reader(workspace), lead, budget).text
+
+
+def _reader(workspace: Workspace) -> Reader:
+    return Reader(workspace.project_id(), workspace.place.worktree, workspace.place.branch)
+
+
+def _checked_tokens(tokens: int | None) -> int | None:
+    if tokens is not None and tokens < LEAST_TOKENS:
+        raise CavememError(f"The budget must be at least {LEAST_TOKENS} tokens, not {tokens}.")
+    return tokens
+
+
+def _whole_id(workspace: Workspace, start: str) -> str:
+    matches = workspace.store.sessions.starting_with(start)
+    if start in matches or not matches:
+        return start
+    if len(matches) > 1:
+        raise CavememError(
+            f"Several sessions start with {start!r}: {', '.join(matches)}. Give more of the id."
+        )
+    return matches[0]

@@ -1,0 +1,79 @@
+"""Helpers for reading transcripts. Hooks use them too, so they import nothing heavy."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from cavemem.base import clock
+from cavemem.base.light_typing import Any, NamedTuple
+
+# Any and NamedTuple spare a hook the import of `typing`.
+__all__ = [
+    "Any",
+    "NamedTuple",
+    "StrPath",
+    "entries",
+    "first_entry",
+    "listed",
+    "parse_time",
+    "stop_reason",
+]
+
+MAX_LINE = 64 * 1024 * 1024
+_DECODER = json.JSONDecoder(strict=False)
+_LIMITS = (
+    r"\b429\b|(?:rate|usage|session|your).?limit|limit reached|quota|too many requests|exhausted"
+)
+
+StrPath = str | os.PathLike[str]
+
+
+def entries(
+    path: StrPath, start: int = 0, holding: str = ""
+) -> Iterator[tuple[int, dict[str, Any] | None]]:
+    """Yield each object of a JSON lines file with its offset, or None where a line holds none.
+
+    Lines that lack the text `holding` are passed over.
+    """
+    wanted = holding.encode("utf-8", "replace")
+    with open(path, "rb") as file:
+        offset = file.seek(start)
+        while line := file.readline(MAX_LINE):
+            text = line.decode("utf-8-sig", "replace").strip() if wanted in line else ""
+            while text:  # two writers may have left two objects on one line
+                try:
+                    entry, end = _DECODER.raw_decode(text)
+                except (ValueError, RecursionError):
+                    entry, end = None, len(text)
+                yield offset, entry if isinstance(entry, dict) else None
+                text = text[end:].lstrip()
+            offset += len(line)
+
+
+def first_entry(path: StrPath) -> dict[str, Any]:
+    for _, entry in entries(path):
+        return entry or {}
+    return {}
+
+
+def parse_time(value: object) -> int | None:
+    """Epoch milliseconds, from those or ISO 8601."""
+    try:
+        ms = clock.from_iso(value) if isinstance(value, str) else value
+    except (ValueError, OverflowError):
+        return None
+    if type(ms) is int and 0 <= ms < clock.LAST:
+        return ms
+    return None
+
+
+def stop_reason(error: str) -> str:
+    """The text of a `stop` event, from a model service's error."""
+    if re.search(_LIMITS, error.lower()):
+        return "usage limit"
+    return "error"
+
+
+def listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

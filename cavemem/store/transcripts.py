@@ -1,0 +1,26 @@
+"""How far transcripts have been read: by `import --history`, and on behalf of live sessions."""
+
+from cavemem.base.ids import digest
+from cavemem.base.light_typing import NamedTuple
+from cavemem.store.database import Database
+
+
+class Position(NamedTuple):
+    stamp: str  # changes when the transcript does
+    offset: int  # where reading can begin again
+
+
+class Transcripts:
+    """A transcript is kept by a digest of its name, which would outlive a forgotten project."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def position(self, name: str) -> Position:
+        query = "SELECT stamp, position FROM transcripts WHERE name = ?"
+        for row in self._db.rows(query, (digest(name),)):
+            return Position(*row)
+        return Position("", 0)
+
+    def note(self, name: str, position: Position) -> None:
+        self._db.run("REPLACE INTO transcripts VALUES (?, ?, ?)", (digest(name), *position))

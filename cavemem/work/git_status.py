@@ -1,0 +1,69 @@
+"""Asking git which files differ from the last commit. Edits by shell scripts show nowhere else."""
+
+import os
+import sys
+import time
+
+_DEADLINE = 0.5  # seconds
+_MAX_BYTES = 1 << 20
+_KILL = 9
+_ARGUMENTS = ("-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames")
+
+
+def uncommitted(worktree: str) -> list[str]:
+    """The changed and untracked paths, or none if git is missing, fails or is slow."""
+    if not os.path.exists(os.path.join(worktree, ".git")):
+        return []
+    # Another repository's GIT_DIR may be set, and a relative PATH would find the project's own git.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    env["GIT_OPTIONAL_LOCKS"] = "0"
+    name = "git.exe" if sys.platform == "win32" else "git"
+    programs = [
+        os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder)
+    ]
+    try:
+        program = next(filter(os.path.isfile, programs))
+        printed = _run([program, "-C", worktree, *_ARGUMENTS], env)
+    except (OSError, StopIteration):
+        return []
+    return [entry[3:] for entry in printed.decode(errors="replace").split("\0")[:-1]]
+
+
+def _run(argv: list[str], env: dict[str, str]) -> bytes:
+    if sys.platform == "win32":
+        import subprocess
+
+        try:
+            return subprocess.run(
+                argv,
+                env=env,
+                capture_output=True,
+                timeout=_DEADLINE,
+                creationflags=subprocess.CREATE_NO_WINDOW,
+            ).stdout
+        except subprocess.TimeoutExpired:
+            return b""
+    import select  # and not subprocess, whose import costs a hook more than git does
+
+    reading, writing = os.pipe()
+    streams = [
+        (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_DUP2, writing, 1),
+        (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+    ]
+    with open(reading, "rb", buffering=0) as pipe:
+        try:
+            child = os.posix_spawn(argv[0], argv, env, file_actions=streams)
+        finally:
+            os.close(writing)
+        printed = b""
+        deadline = time.monotonic() + _DEADLINE
+        while len(printed) < _MAX_BYTES:
+            ready, _, _ = select.select([pipe], [], [], max(deadline - time.monotonic(), 0))
+            chunk = pipe.read(_MAX_BYTES) if ready else b""
+            if not chunk:
+                break
+            printed += chunk
+    os.kill(child, _KILL)  # it has finished, or is out of time
+    os.waitpid(child, 0)
+    return printed

@@ -1,0 +1,151 @@
+"""How a tool call advances the state."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from cavemem.base.text import one_line
+from cavemem.store.model import Record
+from cavemem.store.steps import Command, Edit, Plan, PlanItem, Read, Search
+from cavemem.work import checks, shell
+from cavemem.work.shell import Simple
+from cavemem.work.state import Change, Quote, Work
+
+_MAX_CHANGED = 200
+_MAX_STUDIED = 40
+_MAX_SEARCHES = 3
+_MAX_COMMITS = 8
+_MAX_TODOS = 100
+_SUBJECT_WIDTH = 100
+_COMMIT = r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)"
+_PULL_REQUEST = r"https://[\w./-]+/(?:pull|merge_requests)/\d+"
+_MESSAGE = r"""-a?m\s+(?:"\$\(cat <<-?\s?['"]?\w+['"]?\s+|["'])([^\n"]+)"""
+
+
+def after_step(work: Work, record: Record, worktree: str) -> Work:
+    """A subagent's edits and checks count as the task's. Its reading and its plan do not."""
+    step, is_main = record.step, not record.details.agent
+    if isinstance(step, Command):
+        return _after_command(work, record, step, worktree)
+    if record.outcome == "failed":
+        return work
+    if isinstance(step, Edit):
+        return _with_changes(work, _inside(step.files, worktree), record)
+    if isinstance(step, Read) and is_main:
+        return _with_reads(work, _inside(step.files, worktree), record)
+    if isinstance(step, Search) and is_main and step.query:
+        return work._replace(searches=(*work.searches, step.query)[-_MAX_SEARCHES:])
+    if isinstance(step, Plan) and is_main:
+        todos = _merged(work.todos, step)[-_MAX_TODOS:]
+        return work._replace(todos=todos, todos_record=record.id, todos_are_fresh=True)
+    if record.details.call and "create_pull_request" in record.details.call.tool:
+        return _with_commits(work, _pull_requests(record), record)
+    return work
+
+
+def _after_command(work: Work, record: Record, step: Command, worktree: str) -> Work:
+    if not step.line:  # it named an excluded file
+        return work
+    line = record.input.removeprefix("$ ")
+    line = line.replace(f" {worktree}", " " + worktree.replace(" ", "\\ "))  # it is one word
+    simples = [
+        simple._replace(folder=_relative(simple.folder, worktree))
+        for simple in shell.parse(line, step.folder)
+    ]
+    written_first: list[str] = []
+    written_later: list[str] = []
+    has_run = False
+    for simple in simples:
+        written = _inside(simple.written(), worktree)
+        if has_run:
+            written_later += written
+        else:
+            written_first += written
+        has_run = has_run or not (written or simple.only_looks())
+    if record.outcome == "failed":  # what came after the failure may not have run
+        written_later = []
+    if record.outcome != "failed" or has_run:
+        work = _with_changes(work, written_first, record)
+    work = work._replace(checks=checks.after(work.checks, simples, record, work.edits))
+    work = _with_changes(work, written_later, record)
+    if record.outcome != "failed" and not record.details.agent:
+        read = [path for simple in simples for path in simple.read()]
+        work = _with_reads(work, _inside(read, worktree), record)
+    return _with_commits(work, _commits(simples, line, record), record)
+
+
+def _relative(path: str, worktree: str) -> str:
+    if path in (worktree, "."):
+        return ""
+    return path.removeprefix(f"{worktree}/")
+
+
+def _inside(paths: Iterable[str], worktree: str) -> list[str]:
+    """Scratch files and the IDE's own plan files are not part of the work."""
+    names = (_relative(path, worktree) for path in paths)
+    return [name for name in names if name and not (posixpath.isabs(name) or name.startswith("~"))]
+
+
+def _with_changes(work: Work, paths: list[str], record: Record) -> Work:
+    if not paths:
+        return work
+    changed = {path: change for path, change in work.changed.items() if path not in paths}
+    changed.update(dict.fromkeys(paths, Change(record.id, work.edits + 1)))
+    kept = dict(list(changed.items())[-_MAX_CHANGED:])
+    return work._replace(changed=kept, edits=work.edits + 1, cut_short=False)
+
+
+def _with_reads(work: Work, paths: list[str], record: Record) -> Work:
+    if not paths:
+        return work
+    studied = {path: id_ for path, id_ in work.studied.items() if path not in paths}
+    studied.update(dict.fromkeys(paths, record.id))
+    return work._replace(studied=dict(list(studied.items())[-_MAX_STUDIED:]))
+
+
+def _merged(todos: tuple[PlanItem, ...], plan: Plan) -> tuple[PlanItem, ...]:
+    if not plan.partial:
+        return plan.items
+    merged = list(todos)
+    for item in plan.items:
+        known = [n for n, old in enumerate(merged) if item.id and old.id == item.id]
+        if known:
+            old = merged[known[0]]
+            merged[known[0]] = PlanItem(item.text or old.text, item.status or old.status, item.id)
+        elif item.text:
+            merged.append(item._replace(status=item.status or "pending"))
+    return tuple(merged)
+
+
+def _commits(simples: list[Simple], line: str, record: Record) -> list[str]:
+    found = []
+    if any(simple.program == "git" and "commit" in simple.words[1:6] for simple in simples):
+        found = [f"{hash_} {subject}" for hash_, subject in re.findall(_COMMIT, record.output)]
+        message = re.search(_MESSAGE, line)
+        if not found and message and record.outcome == "ok" and re.search(r" (-q|--quiet)\b", line):
+            found = [_with_hash(message[1].rstrip("'"), record.output)]
+    if any(simple.words[1:3] in (["pr", "create"], ["mr", "create"]) for simple in simples):
+        found += _pull_requests(record)
+    return found
+
+
+def _with_hash(subject: str, output: str) -> str:
+    """A quiet commit prints no hash, but is often followed by `git log`."""
+    for line in output.split("\n"):
+        if line.endswith(subject) and re.match(r"[0-9a-f]{7,40} ", line):
+            return line
+    return subject
+
+
+def _pull_requests(record: Record) -> list[str]:
+    return [f"pull request {url}" for url in re.findall(_PULL_REQUEST, record.output)[:1]]
+
+
+def _with_commits(work: Work, texts: list[str], record: Record) -> Work:
+    if not texts:
+        return work
+    added = [Quote(one_line(text, _SUBJECT_WIDTH), record.id) for text in texts]
+    # A commit that is amended or picked again keeps its subject, and its old hash is of no use.
+    subjects = [commit.text.partition(" ")[2] for commit in added]
+    kept = [commit for commit in work.commits if commit.text.partition(" ")[2] not in subjects]
+    return work._replace(commits=(*kept, *added)[-_MAX_COMMITS:], cut_short=False)

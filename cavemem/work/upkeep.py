@@ -1,0 +1,133 @@
+"""Keeping the stored states in step with the records.
+
+Storing a record only marks its session. The state advances when a turn ends, or when it is needed,
+so that a capture hook does no more work, and remarks that come late from a transcript are in order.
+"""
+
+from cavemem.base import clock
+from cavemem.base.ids import digest
+from cavemem.store import Store
+from cavemem.store.fields import clear
+from cavemem.store.model import Details, Draft, Record, Session
+from cavemem.store.states import Stored
+from cavemem.store.steps import Proposal
+from cavemem.work import phrases, rules, state, tasks
+from cavemem.work.advance import advance
+from cavemem.work.state import Work
+
+_HOOK_LAG_MS = 500  # between a prompt's time in a transcript and its hook's
+_MAX_CHAIN = 50
+_MAX_RULES = 200
+
+
+def update(store: Store, session: Session) -> Work:
+    """Inside a transaction: advance the session's state by its new records, and store it."""
+    stored = store.states.get(session.key)
+    if stored and stored.version != state.VERSION:
+        stored = None
+    records = store.states.records_after(session.key, stored.last_id if stored else 0)
+    if stored and any(r.ts < stored.last_ts or r.details.rewound_to for r in records):
+        stored, records = None, store.states.records_after(session.key, 0)
+    last_id = max([stored.last_id if stored else 0, *(record.id for record in records)])
+    last_ts = max([stored.last_ts if stored else 0, *(record.ts for record in records)])
+    records = _without_rewound(records)
+    work = state.loads(stored.state) if stored else Work(sessions=(session.id,))
+    if not work.opening and _link(store, session, records):
+        records = _without_rewound(store.states.records_after(session.key, 0))
+        work = _inherited(store, session)
+    for record in records:
+        work = advance(work, record, session.worktree)
+        _save_rules(store, record)
+    store.states.put(
+        session.key,
+        Stored(state.VERSION, last_id, last_ts, state.dumps(work)),
+        work.status,
+        work.is_substantial,
+        has_edits=bool(work.changed),
+    )
+    return work
+
+
+def replayed(store: Store, session: Session) -> Work:
+    """Work the state out from the records, without storing anything."""
+    work = _inherited(store, session)
+    for record in _without_rewound(store.states.records_after(session.key, 0)):
+        work = advance(work, record, session.worktree)
+    return work
+
+
+def _without_rewound(records: list[Record]) -> list[Record]:
+    for rewind in [record for record in records if record.details.rewound_to]:
+        kept = []
+        for record in records:
+            lag = _HOOK_LAG_MS if record.kind == "prompt" else 0
+            if not rewind.details.rewound_to - lag <= record.ts < rewind.ts - lag:
+                kept.append(record)
+        records = kept
+    return records
+
+
+def _link(store: Store, session: Session, records: list[Record]) -> bool:
+    """Note which session this one continues, if its first request says so."""
+    if store.states.predecessor(session.key):
+        return True
+    for record in records:
+        reader = tasks.Reader(
+            session.project, session.worktree, session.branch, session.id, record.ts
+        )
+        if record.kind == "prompt":
+            task = tasks.continued_by(store, reader, record.text)
+        elif isinstance(record.step, Proposal) and record.outcome == "ok":
+            task = tasks.proposing(store, reader, phrases.title(record.input))
+        else:
+            continue
+        if task:
+            store.states.link(session.key, task.session.key)
+        return task is not None
+    return False
+
+
+def _inherited(store: Store, session: Session) -> Work:
+    """The state of the earlier sessions, as it was when this one took over."""
+    chain = [session]
+    while len(chain) < _MAX_CHAIN:
+        earlier = store.sessions.by_key(store.states.predecessor(chain[0].key))
+        if earlier is None or earlier.key in [later.key for later in chain]:
+            break
+        chain.insert(0, earlier)
+    work = Work()
+    for earlier, later in zip(chain, chain[1:], strict=False):  # noqa: RUF007
+        work = work._replace(sessions=(*work.sessions, earlier.id))
+        takeover = store.records.earliest(later.key, "prompt")
+        for record in _without_rewound(store.states.records_after(earlier.key, 0)):
+            if record.ts <= (takeover.ts if takeover else clock.LAST):
+                work = advance(work, record, earlier.worktree)
+    return work._replace(sessions=(*work.sessions, session.id))
+
+
+def _save_rules(store: Store, record: Record) -> None:
+    typed = ""
+    if record.kind == "prompt":
+        typed = record.text
+    elif record.outcome == "declined":
+        typed = record.output
+    if record.details.agent or record.origin == "team":
+        return
+    for sentence in rules.lasting(typed):
+        key = digest("rule", record.uuid, sentence)
+        if store.records.by_event(key):
+            continue
+        current = store.knowledge.current(record.project, ["rule"], _MAX_RULES)
+        if any(rule.text.casefold() == sentence.casefold() for rule in current):
+            store.erasure.add_tombstones([key])  # or it would return once the first is forgotten
+            continue
+        # It is raw, so the sharing setting leaves it alone, as it does prompts.
+        draft = Draft("rule", "user", record.ts, sentence, Details(raw=True), key)
+        added = store.records.add(record.project, record.session_key, clear(draft, store.gate))
+        for rule in current:
+            if not added or not rules.contradicts(sentence, rule.text):
+                continue
+            if rule.ts <= record.ts:
+                store.records.supersede(rule.id, added)
+            else:
+                store.records.supersede(added, rule.id)

@@ -1,0 +1,95 @@
+"""A real IDE is stopped in the middle of a turn, and another carries on. Nothing is imported."""
+
+import os
+import pty
+import select
+import subprocess
+import termios
+
+import pytest
+
+from rig import DRIVERS, chat, qwen_code
+from rig.model import Kill, Say, Shell, UsageLimit
+from support.sandbox import eventually
+
+pytestmark = pytest.mark.ide
+NAMES = list(DRIVERS)
+REQUEST = "Round the invoice totals half up."
+REMARK = "The cause is float rounding, so I am switching to Decimal."
+FAILING_TEST = """import unittest
+class Totals(unittest.TestCase):
+    def test_half_up(self):
+        self.assertEqual(round(2.675, 2), 2.68)
+"""
+TOLD = [REQUEST, REMARK, "invoice.py", "`python3 -m unittest` failed", "2.67 != 2.68"]
+
+
+def cut_off_work(box, ide, ending):
+    box.write("app/invoice.py", "KIND = float\n")
+    box.write("app/test_totals.py", FAILING_TEST)
+    box.git("add", ".")
+    box.git("commit", "-qm", "start")
+    box = box.with_env()  # a copy, whose `kill` reaches nothing that is started later
+    script = [
+        Shell("echo 'KIND = Decimal' > invoice.py", remark=REMARK),
+        # Qwen Code can lose the output of a command that exits at once.
+        Shell("python3 -m unittest 2>&1 | tail -20; sleep 0.5"),
+        ending(box.kill),
+    ]
+    DRIVERS[ide].run(box, REQUEST, script)
+    assert (box.project / "invoice.py").read_text() == "KIND = Decimal\n"
+
+
+@pytest.mark.parametrize("writer", NAMES)
+@pytest.mark.parametrize(("ending", "distance"), [(UsageLimit, 1), (Kill, 2)])
+def test_the_first_request_holds_the_remark_the_edit_and_the_failure(box, writer, ending, distance):
+    reader = NAMES[(NAMES.index(writer) + distance) % len(NAMES)]
+    box.cli("install", "--ide", writer, "--ide", reader, "--trust")
+    cut_off_work(box, writer, ending)
+    request = DRIVERS[reader].run(box, "continue", [Say("Finished.")]).first_request
+    assert [told for told in TOLD if told not in request] == []
+    assert request.count("# Unfinished task: Round") == 1
+    assert "Done:" not in request.partition("<cavemem-memory>")[2].partition("</cavemem-memory>")[0]
+    if ending is UsageLimit and writer in ("claude-code", "codex", "opencode"):
+        assert "cut off by a usage limit" in request  # the others note nothing while they retry
+    assert box.log() == ""
+
+
+@pytest.mark.parametrize("hooked", [True, False])
+def test_continue_opens_a_real_ide_in_a_terminal_with_the_task(box, hooked):
+    box.cli("install", "--ide", "claude-code", *(["--ide", "qwen-code"] if hooked else []))
+    cut_off_work(box, "claude-code", UsageLimit)
+    answer = "Quokka has the task."
+    screen = bytearray()
+
+    def launch(url):
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (50, 160))
+        argv = [box.bin / "cavemem", "continue", "--in", "qwen-code", "--", "--auth-type", "openai"]
+        env = box.env(**qwen_code.ENV, OPENAI_BASE_URL=url, TERM="xterm-256color")
+        terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+
+        def has_answered():
+            while select.select([ours], [], [], 0)[0]:
+                screen.extend(os.read(ours, 1 << 16))
+            return answer.encode() in screen
+
+        with subprocess.Popen(
+            argv, cwd=box.project, env=env, start_new_session=True, **terminal
+        ) as ide:
+            box.running.append(ide)
+            try:
+                eventually(has_answered, 90)
+                assert ide.poll() is None  # it stays open for the user
+                listed = box.run(["ps", "-ww", "-o", "args=", "-p", str(ide.pid)]).stdout
+            finally:
+                print(screen[-3000:].decode(errors="replace"))  # shown if the test fails
+                box.kill()
+                os.close(ours)
+                os.close(theirs)
+        return subprocess.CompletedProcess(argv, 0, listed, "")
+
+    run = chat.play([Say(answer)], None, launch)
+    assert f'Handing over: "{REQUEST}"'.encode() in screen
+    assert [told for told in TOLD if told not in run.first_request] == []
+    assert (REMARK in run.stdout) != hooked  # in the process list only if no hook can deliver it
