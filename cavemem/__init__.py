@@ -3,7 +3,7 @@
 Names load on first use, because every hook passes through here.
 """
 
-from cavemem.base.light_typing import TYPE_CHECKING
+TYPE_CHECKING = False  # importing it would be too early for `base.light_typing` to know a hook
 
 __version__ = "0.2.0"
 __all__ = ["CavememError", "Memory", "forget", "recall", "recover", "remember"]

@@ -41,13 +41,15 @@ def short(ms: int) -> str:
 def from_iso(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError."""
     if TYPE_CHECKING:
-        from datetime import UTC, datetime, timedelta
+        import datetime as dates
     else:  # most hooks parse no time, and `datetime` first builds classes that it then discards
-        from _datetime import UTC, datetime, timedelta
+        import _datetime as dates
 
-    parsed = datetime.fromisoformat(text.strip())
-    elapsed = parsed.replace(tzinfo=parsed.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)
-    return elapsed // timedelta(milliseconds=1)
+    parsed = dates.datetime.fromisoformat(text.strip())
+    if parsed.tzinfo is None:
+        parsed = parsed.replace(tzinfo=dates.UTC)
+    elapsed = parsed - dates.datetime(1970, 1, 1, 0, 0, 0, 0, dates.UTC)
+    return (elapsed.days * 86_400 + elapsed.seconds) * 1000 + elapsed.microseconds // 1000
 
 
 def parse(text: str) -> int:

@@ -37,6 +37,7 @@ Action = Literal[
     "shell", "read", "search", "write", "edit", "plan", "other", "proposal", "question"
 ]
 
+_MAPPINGS = (dict, Mapping)  # the first is ten times quicker to test for
 HASHED_FOLDER = "sha256:"  # starts a `cwd` that a transcript gives only as a digest
 CONTINUE_VARIABLE = "CAVEMEM_CONTINUE"  # `cavemem continue` names the session in it
 
@@ -102,7 +103,7 @@ class OtherIde(Exception):
 
 def string(payload: Any, *names: str) -> str:
     """The first of these fields that holds text."""
-    if isinstance(payload, Mapping):
+    if isinstance(payload, _MAPPINGS):
         for name in names:
             if isinstance(value := payload.get(name), str) and value:
                 return value
@@ -168,13 +169,13 @@ def last_entries(transcript: str, holding: str) -> Iterator[dict[str, Any]]:
 def inner(payload: Any, *names: str) -> Payload:
     """The object under these nested names, or an empty one. It may be written as JSON text."""
     for name in names:
-        payload = payload.get(name) if isinstance(payload, Mapping) else None
+        payload = payload.get(name) if isinstance(payload, _MAPPINGS) else None
         if isinstance(payload, str) and payload.startswith("{"):
             try:
                 payload = json.loads(payload)
             except ValueError:
                 break
-    return payload if isinstance(payload, Mapping) else {}
+    return payload if isinstance(payload, _MAPPINGS) else {}
 
 
 def integer(payload: Payload, name: str) -> int | None:

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from cavemem.base import clock
@@ -40,7 +41,11 @@ def entries(
     with open(path, "rb") as file:
         offset = file.seek(start)
         while line := file.readline(MAX_LINE):
-            text = line.decode("utf-8-sig", "replace").strip() if wanted in line else ""
+            text = (
+                line.removeprefix(BOM_UTF8).decode("utf-8", "replace").strip()
+                if wanted in line
+                else ""
+            )
             while text:  # two writers may have left two objects on one line
                 try:
                     entry, end = _DECODER.raw_decode(text)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,:@{}", " "))
+_PATH_MARKS = frozenset("/\\~*?")
 _MAX_GLOB_MATCHES = 500
 
 
@@ -32,13 +33,13 @@ class Exclusions:
             words += command.replace("'", "").replace('"', "").translate(_SEPARATORS).split()
         folders = [cwd, *(os.path.join(cwd, b) for a, b in pairwise(words) if a == "cd")][:8]
         candidates = dict.fromkeys(word for word in words if 0 < len(word) < 500)
-        return list(dict.fromkeys(
-            path
-            for word in candidates
-            for folder in folders
-            for path in _expand(word, folder)
-            if self.covers(path, folder)
-        ))  # fmt: skip
+        is_suspect = self.may_occur_in(" ".join([*candidates, *folders]))
+        found = []
+        for word in candidates:
+            for folder in folders:
+                if is_suspect or _may_lead_elsewhere(word, folder):
+                    found += [path for path in _expand(word, folder) if self.covers(path, folder)]
+        return list(dict.fromkeys(found))
 
     def may_occur_in(self, text: str) -> bool:
         """A quick test that most text fails."""
@@ -74,9 +75,15 @@ class Exclusions:
 
     def _matches(self, path: str) -> bool:
         path = _normal(path)
-        return any(
-            literal in path and re.search(_regex(glob), path) for literal, glob in self._globs
-        )
+        suspects = [glob for literal, glob in self._globs if literal in path]
+        return any(re.search(_regex(glob), path) for glob in suspects)
+
+
+def _may_lead_elsewhere(word: str, folder: str) -> bool:
+    """Whether the word may stand for a file of another name."""
+    if ".." in folder or not _PATH_MARKS.isdisjoint(word) or word in (".", ".."):
+        return True
+    return os.path.islink(f"{folder or '.'}/{word}")
 
 
 def _normal(path: str) -> str:

@@ -91,12 +91,25 @@ def _formats_in(text: str) -> Iterator[tuple[str, str]]:
 
 def _assigned(text: str) -> Iterator[tuple[int, int]]:
     """Values given to a name such as `password`, unless they are code or a placeholder."""
-    lowered = text.lower().replace("passed", "")
-    if any(name in lowered for name in _NAMES):
-        for match in re.finditer(_ASSIGNED, text):
+    for start, end in _lines_with_names(text):
+        for match in re.compile(_ASSIGNED).finditer(text, start, end):
             group = match.lastindex or 0
             if _is_literal(match[1], match[group], quoted=group < 4):
                 yield match.span(group)
+
+
+def _lines_with_names(text: str) -> list[tuple[int, int]]:
+    """An assignment lies within one line, and trying its pattern on every line is slow."""
+    # This is the one letter that grows when it is lowered, which would shift the positions.
+    lowered = text.replace("İ", "i").lower().replace("passed", "      ") + "\n"
+    lines = set()
+    for name in _NAMES:
+        at = lowered.find(name)
+        while at >= 0:
+            end = lowered.index("\n", at)
+            lines.add((lowered.rfind("\n", 0, at) + 1, end))
+            at = lowered.find(name, end)
+    return sorted(lines)
 
 
 def _is_literal(lead: str, value: str, quoted: bool) -> bool:

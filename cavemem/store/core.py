@@ -178,6 +178,12 @@ class Store:
         """A block whose writes are all stored, or none."""
         return self._db.transaction()
 
+    @contextmanager
+    def bulk_transaction(self) -> Iterator[None]:
+        """A transaction that adds many records. Search finds them only after it."""
+        with self.transaction(), Index(self._db).batch():
+            yield
+
     def snapshot(self) -> AbstractContextManager[None]:
         """A block that reads the store as it was at one moment, while hooks go on writing."""
         return self._db.transaction("BEGIN")

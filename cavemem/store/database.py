@@ -35,6 +35,7 @@ class Database:
         check_sqlite()
         self.path = path
         self._wait = wait
+        self.unindexed: list[tuple[int, str]] | None = None  # a list during `Index.batch`
         try:
             _create_private(path)
             self._connection = sqlite3.connect(

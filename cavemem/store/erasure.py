@@ -168,6 +168,10 @@ class Erasure:
 
     def was_forgotten(self, session: str, draft: Draft) -> bool:
         """Whether an event with this content was forgotten, in this session or at this time."""
+        if not self._db.exists(
+            "SELECT 1 FROM forgotten"
+        ):  # usually, and then nothing need be hashed
+            return False
         keys = content_key(session, draft), content_key(str(draft.ts), draft)
         return self._db.exists("SELECT 1 FROM forgotten WHERE key IN (?, ?)", keys)
 

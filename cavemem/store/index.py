@@ -10,7 +10,9 @@ to `indexed_text` or `row_number` therefore needs a migration that rebuilds the 
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 
 from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.store.database import Database
@@ -29,9 +31,12 @@ PROJECT_SHIFT = 44
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_WITH_A_LATER_CAPITAL = r"(?<![A-Za-z0-9])[A-Za-z0-9][a-z0-9]*+[A-Z][A-Za-z0-9]*"
+_CACHED_WORDS = 4096
 _SIZES = [16 * 1.6**step for step in range(SIZE_CLASSES)]
 _LONGEST_IDENTIFIER = 79
 _PROBED_WORDS = 50
+_INSERT = "INSERT INTO words (rowid, text) VALUES (?, ?)"
 _JOIN_RECORDS = f"CROSS JOIN records r ON r.id = words.rowid >> {SIZE_BITS} & {ID_MASK}"
 
 
@@ -39,19 +44,20 @@ def camel_parts(word: str) -> list[str]:
     return re.split(_HUMP, word)
 
 
+@lru_cache(_CACHED_WORDS)
+def _humps(word: str) -> list[str]:
+    parts = [] if word.isupper() else camel_parts(word)
+    return parts if len(parts) > 1 else []
+
+
 def indexed_text(text: str) -> str:
     """The text, with unspaced scripts split into characters and camelCase parts appended."""
     lowered = text.lower()
     extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
     if lowered != text:
-        for word in re.findall(r"[A-Za-z0-9]+", text):
-            if word[1:].islower() or word.isupper() or word.isdigit():
-                continue
-            if len(word) > _LONGEST_IDENTIFIER:
-                continue
-            parts = camel_parts(word)
-            if len(parts) > 1:
-                extra += parts
+        for word in re.findall(_WITH_A_LATER_CAPITAL, text):
+            if len(word) <= _LONGEST_IDENTIFIER:
+                extra += _humps(word)
     if has_unspaced(text):
         text = re.sub(f"([{UNSPACED}])", r" \1 ", text)
     return " ".join([text, *extra])
@@ -91,14 +97,36 @@ class Index:
         self._db = db
 
     def add(self, project: int, record: int, content: Draft | Record) -> None:
-        insert = "INSERT INTO words (rowid, text) VALUES (?, ?)"
-        self._db.run(insert, _row(project, record, content))
+        if self._db.unindexed is None:
+            self._db.run(_INSERT, _row(project, record, content))
+        else:
+            self._db.unindexed.append(_row(project, record, content))
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Inside a transaction: index the new records together at the end, and not before.
+
+        FTS5 writes a segment whenever a statement on another table comes between two rows.
+        """
+        self._db.unindexed = []
+        try:
+            yield
+            self._flush()
+        finally:
+            self._db.unindexed = None
+
+    def _flush(self) -> None:
+        if self._db.unindexed:
+            self._db.run_many(_INSERT, sorted(self._db.unindexed))
+            self._db.unindexed.clear()
 
     def remove(self, record: Record) -> None:
+        self._flush()
         delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
         self._db.run(delete, _row(record.project, record.id, record))
 
     def rebuild(self, every: Iterable[Record]) -> None:
+        self._flush()
         self._db.run("INSERT INTO words (words) VALUES ('delete-all')")
         for record in every:
             self.add(record.project, record.id, record)

@@ -98,7 +98,7 @@ class Sink:
         self.commit()
         if is_same:
             time.sleep(_PAUSE_SECONDS)
-        self._transaction.enter_context(store.transaction())
+        self._transaction.enter_context(store.bulk_transaction())
         self._current, self._began = store, time.monotonic()
         return store
 

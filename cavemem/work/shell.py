@@ -22,6 +22,7 @@ _LOOKING = frozenset(
 _LOOKING_GIT = ("status", "diff", "log", "show", "branch", "grep", "rev-parse", "blame", "remote")
 _READERS = ("cat", "head", "tail", "nl", "sed", "bat")
 _FORMATTERS = {"gofmt": "-w", "goimports": "-w", "prettier": "--write"}
+_IN_PLACE = r"-[a-zA-Z]*i|--in-place"
 _NOT_SOURCE = (".log", ".out", ".tmp")
 
 
@@ -36,7 +37,7 @@ class Simple(NamedTuple):
 
     @property
     def program(self) -> str:
-        return posixpath.basename("".join(self.words[:1]))
+        return self.words[0].rpartition("/")[2] if self.words else ""
 
     def only_looks(self) -> bool:
         if self.written():
@@ -48,12 +49,13 @@ class Simple(NamedTuple):
     def written(self) -> list[str]:
         """The files that it certainly wrote."""
         names = list(self.targets)
-        operands = self._operands()
-        in_place = any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in self.words[1:])
-        if self.program in ("sed", "perl") and in_place:
-            names += operands[1:]
-        elif self.program in ("tee", "touch") or _FORMATTERS.get(self.program) in self.words:
-            names += operands
+        program = self.program
+        if program in ("sed", "perl") and any(re.match(_IN_PLACE, word) for word in self.words[1:]):
+            names += self._operands()[1:]
+        elif program in ("tee", "touch") or _FORMATTERS.get(program) in self.words:
+            names += self._operands()
+        if not names:
+            return []
         return self._paths(name for name in names if not name.endswith(_NOT_SOURCE))
 
     def read(self) -> list[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus
+from support.work import fix_rounding
 
 RUNS = 41
 # A child's peak memory starts at its parent's, so a bare interpreter starts and measures the hook.
@@ -46,17 +47,27 @@ def payload(box, event):
     return json.dumps(session.payload(event, **fields[event]))
 
 
+def hook(box, event, label=""):
+    line = box.read(".claude/settings.json")["hooks"][event][0]["hooks"][0]["command"]
+    ratio = median(
+        cpu(box, ["/bin/sh", "-c", line], payload(box, event)) / baseline(box) for _ in range(RUNS)
+    )
+    peak = peak_mib(box, f"{line} >/dev/null", payload(box, event))
+    print(f"{label or event:17} {ratio:4.2f}x  peak {peak:.1f} MiB")
+
+
 def hooks(box):
     for event in ("PostToolUse", "UserPromptSubmit", "SessionStart"):
-        line = box.read(".claude/settings.json")["hooks"][event][0]["hooks"][0]["command"]
-        ratio = median(
-            cpu(box, ["/bin/sh", "-c", line], payload(box, event)) / baseline(box)
-            for _ in range(RUNS)
-        )
-        peak = peak_mib(box, f"{line} >/dev/null", payload(box, event))
-        print(f"{event:17} {ratio:4.1f}x  peak {peak:.1f} MiB")
-    if box.log() or not box.search("make test") or not box.session().start():
-        sys.exit(f"the timed hooks did not do their work: {box.log()}")
+        hook(box, event)
+    briefing = box.session().start()
+    if box.log() or not box.search("make test") or not briefing or "\n# Unfinished" in briefing:
+        sys.exit(f"the timed hooks did other work than was meant: {box.log()}")
+    session = box.session()
+    fix_rounding(session)
+    session.end()
+    if "\n# Unfinished task: Invoice" not in box.session().start():
+        sys.exit("the timed session start gives no hand-off")
+    hook(box, "SessionStart", "with a hand-off")
 
 
 def commands(box):

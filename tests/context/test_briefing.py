@@ -36,7 +36,7 @@ def test_it_comes_again_after_clear_and_compaction(box):
     session.prompt("Port the importer.")
     box.session().prompt("Something newer.")
     compacted = session.start("compact")
-    assert compacted.index("your own task") < compacted.index("Port the") < compacted.index("newer")
+    assert compacted.index("Port the") < compacted.index("your own task") < compacted.index("newer")
     assert "Port the importer." in box.session().start("clear")
 
 
