@@ -134,7 +134,10 @@ def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
         return ""  # it only repeats the input
     # Only the ends are kept, and no secret is as long as the margin that this leaves around them.
     output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
-    output = gate.text(frame.strip(without_colour(output)))
+    output = frame.strip(without_colour(output))
+    # The whole draft is redacted later. That is too late only for what is cut, or searched for an error.
+    if len(output) > MAX_OUTPUT or given.outcome != "ok":
+        output = gate.text(output)
     return head_and_tail(gate.exclusions.filter_output(output, cwd), MAX_OUTPUT)
 
 

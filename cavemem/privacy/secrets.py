@@ -56,6 +56,9 @@ _ASSIGNED = (
     rf"(?i)({_SECRET_NAME}(?:\\?[\"'])?[ \t]{{0,20}}(?::=|=>|[:=](?![:=]))[ \t]{{0,20}}\\?"
     rf"|--(?:password|token|api-key|secret) |(?:password|api key|token|secret) is:? ){_VALUE}"
 )
+_AFTER_A_NAME = (
+    r"""[a-z_]{0,6}\\?["']?[ \t]{0,20}[:=]|[a-z]{0,4} is"""  # in all of those but a flag
+)
 _REFERENCE = r"[$<{%*\[(/~.]|(?:your|example|changeme|xxx|placeholder)|https?://"
 _CODE = r"[A-Za-z_][\w.]*+(?:[(\[<].*)?[)\]}:.!?]*|\d{1,5}\W*"
 
@@ -106,8 +109,10 @@ def _lines_with_names(text: str) -> list[tuple[int, int]]:
     for name in _NAMES:
         at = lowered.find(name)
         while at >= 0:
-            end = lowered.index("\n", at)
-            lines.add((lowered.rfind("\n", 0, at) + 1, end))
+            end = at + len(name)
+            if lowered[at - 1] == "-" or re.compile(_AFTER_A_NAME).match(lowered, end):
+                end = lowered.index("\n", at)
+                lines.add((lowered.rfind("\n", 0, at) + 1, end))
             at = lowered.find(name, end)
     return sorted(lines)
 

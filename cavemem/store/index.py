@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import filterfalse
 
 from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.store.database import Database
@@ -31,7 +32,7 @@ PROJECT_SHIFT = 44
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-_WITH_A_LATER_CAPITAL = r"(?<![A-Za-z0-9])[A-Za-z0-9][a-z0-9]*+[A-Z][A-Za-z0-9]*"
+_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _CACHED_WORDS = 4096
 _SIZES = [16 * 1.6**step for step in range(SIZE_CLASSES)]
 _LONGEST_IDENTIFIER = 79
@@ -46,7 +47,7 @@ def camel_parts(word: str) -> list[str]:
 
 @lru_cache(_CACHED_WORDS)
 def _humps(word: str) -> list[str]:
-    parts = [] if word.isupper() else camel_parts(word)
+    parts = [] if word.isupper() or word.isdigit() or word[1:].islower() else camel_parts(word)
     return parts if len(parts) > 1 else []
 
 
@@ -55,7 +56,8 @@ def indexed_text(text: str) -> str:
     lowered = text.lower()
     extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
     if lowered != text:
-        for word in re.findall(_WITH_A_LATER_CAPITAL, text):
+        words = text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split()
+        for word in filterfalse(str.islower, words):
             if len(word) <= _LONGEST_IDENTIFIER:
                 extra += _humps(word)
     if has_unspaced(text):
