@@ -43,6 +43,7 @@ _EARLIER_REQUESTS = 5
 _REMARKS = 3
 _PASSING_CHECKS = 5
 _ERRORS = 3
+_FAILED_TESTS = 2
 _ERROR_WIDTH = 180
 _COMMITS = 3
 _MAX_NAMED = 40
@@ -118,18 +119,24 @@ def _blocks(work: Work, cited: Cited, disk: Disk) -> Iterator[Block]:
     before = []
     if work.in_turn or last.answer != work.replies_to:
         before.append(Line("", cited.text(work.replies_to), work.replies_to, _QUESTION, form="end"))
+    is_current = work.plan in work.open_requests or work.plan > work.request
+    quoted = _quoted([work.plan], cited, _CURRENT_PLAN if is_current else _EARLIER_PLAN)
+    plan = Block("## The plan that the user approved", quoted)
+    plan_came_first = work.open_requests[:1] == (work.plan,)
     yield Block("## Earlier requests, oldest first", list(_earlier(work, cited)))
+    if plan_came_first:
+        yield plan
     if last.steers and work.in_turn:
         yield asked
         steer = Line("The user then said: ", cited.text(last.request), last.request, _STEER)
         yield Block("## Since then", [*before, steer])
     else:
-        yield Block("## The end of the agent's message before the request", before)
+        which = "last request" if len(requests) > 1 else "request"
+        yield Block(f"## The end of the agent's message before the {which}", before)
         yield asked
     yield Block("## The user's decisions", list(_decisions(work, cited)))
-    is_current = work.plan in work.open_requests or work.plan > work.request
-    plan = _quoted([work.plan], cited, _CURRENT_PLAN if is_current else _EARLIER_PLAN)
-    yield Block("## The plan that the user approved", plan)
+    if not plan_came_first:
+        yield plan
     is_old = any(turn.answer > work.todos_record for turn in work.turns) and work.in_turn
     age = ", not updated since an earlier turn" if is_old else ""
     yield Block(f"## To-do list{age} ([~] is in progress)", list(_todos(work)))
@@ -212,7 +219,7 @@ def _checks(work: Work, cited: Cited, disk: Disk) -> Iterator[Line]:
     for age, check in enumerate(reversed(work.checks)):
         text = work_lines.command(check)
         later = "; files were edited after this run" if disk.edited_since(check) else ""
-        if check.outcome == "failed":
+        if check.outcome == "failed" and (check.is_check or not later):
             text += f" failed{later}{_quoted_errors(cited.output(check.record), bool(later))}"
             is_pressing = check.is_check or check.record == work.last_step
             yield Line("- ", text, check.record, _aged(_FAILING if is_pressing else _CHECK, age))
@@ -227,8 +234,9 @@ def _checks(work: Work, cited: Cited, disk: Disk) -> Iterator[Line]:
 
 
 def _quoted_errors(output: str, is_stale: bool) -> str:
-    errors = prose.error_lines(output, 1 if is_stale else _ERRORS)
-    errors = list(dict.fromkeys(filter(None, [*errors, prose.verdict_line(output)])))
+    tests = prose.failed_tests(output)[: 1 if is_stale else _FAILED_TESTS]
+    errors = prose.error_lines(output, 1 if is_stale else _ERRORS - bool(tests))
+    errors = list(dict.fromkeys(filter(None, [*tests, *errors, prose.verdict_line(output)])))
     if not errors:
         return ""
     return ". It printed " + ", ".join(f'"{one_line(line, _ERROR_WIDTH)}"' for line in errors)
@@ -255,7 +263,11 @@ def _files(work: Work, cited: Cited, disk: Disk) -> Iterator[Line]:
         label = "Opened " if commit.text.startswith("pull request ") else "Committed: "
         yield Line(label, commit.text, commit.record, _aged(_COMMIT, _COMMITS - position))
     last = cited.get(work.last_step)
-    if last and work.in_turn and last.id not in [check.record for check in work.checks]:
+    if (
+        last
+        and work.in_turn
+        and last.id not in [work.todos_record, *(check.record for check in work.checks)]
+    ):
         label = "Last step, which failed: " if last.outcome == "failed" else "Last step: "
         yield Line(
             label,

@@ -18,6 +18,7 @@ _ERROR_CUES = (
     "|timed out|assert|unable to|错误"
 ).split("|")
 _MAX_CHARACTERS = 20_000
+_FAILED_TEST = ("(fail) ", "--- FAIL", "FAILED ", "FAIL: ", "✗ ", "✕ ", "× ")
 _VERDICT_LINES = 20
 _NAMED_ERRORS = (
     "Error:",
@@ -129,14 +130,20 @@ def error_lines(output: str, count: int) -> list[str]:
         return cued and not passing and not is_trailer, named, cued, position
 
     ranked = sorted(range(len(lines)), key=worth, reverse=True)
-    # One line for each file says more than three about the same file.
-    by_subject: dict[str, int] = {}
-    for position in ranked:
-        line = lines[position]
-        by_subject.setdefault(line.partition(":")[0] if _names_a_place(line) else line, position)
-    best = list(by_subject.values())[:count]
+    # A compiler's later errors in a file often follow from the first, so each file's first leads.
+    firsts: dict[str, int] = {}
+    for position, line in enumerate(lines):
+        if count > 1 and _names_a_place(line):
+            firsts.setdefault(line.partition(":")[0], position)
+    best = list(dict.fromkeys([*list(firsts.values())[:count], *ranked]))[:count]
     telling = [position for position in best if worth(position)[0]] or best[:1]
     return [lines[position] for position in sorted(telling)]
+
+
+def failed_tests(output: str) -> list[str]:
+    """The lines that name a failed test. They say more than the errors that a suite only logs."""
+    lines = (line.strip() for line in output.split("\n"))
+    return list(dict.fromkeys(line for line in lines if line.startswith(_FAILED_TEST)))
 
 
 def verdict_line(output: str) -> str:

@@ -20,6 +20,7 @@ _TASK_RUNNERS = frozenset(
 _LAUNCHERS = frozenset(
     "uv uvx poetry pipenv pdm hatch npx bunx bundle python python3 sh bash".split()
 )
+_ENVIRONMENTS = ("mise", "doppler", "op", "devbox", "dotenvx", "aws-vault")
 _LAUNCH_WORDS = ("run", "exec", "-m", "x", "dlx")
 _TASKS = (
     "test",
@@ -120,6 +121,10 @@ def _outcome(record: Record, status_is_its_own: bool) -> CheckOutcome:
 
 def _essence(words: list[str]) -> list[str]:
     """The program and its arguments, without launchers and flags that only change the output."""
+    if "--" in words[:-1] and words[1] in ("exec", "x", "run") and words[0] in _ENVIRONMENTS:
+        words = words[words.index("--") + 1 :]
+    if words[:1] == ["rtk"]:  # it shortens the output of the command that follows
+        words = words[2:] if words[1:2] in (["test"], ["err"], ["proxy"]) else words[1:]
     words = [words[0].rpartition("/")[2], *words[1:]] if words else []
     while len(words) > 1 and (words[0] in _LAUNCHERS or words[0] in _LAUNCH_WORDS):
         words = words[1:]

@@ -23,6 +23,7 @@ encode = additional_context
 
 _ACTIONS: dict[str, Action] = {"Bash": "shell", "apply_patch": "edit", "update_plan": "plan"}
 _REQUEST_HEADING = "## My request for Codex:"  # an editor puts its open tabs before it
+_FILES_HEADING = "# Files mentioned by the user:"
 _PLAN_OPENING = "PLEASE IMPLEMENT THIS PLAN:"
 _NOT_TYPED = (
     "<environment_context>",
@@ -71,7 +72,13 @@ def follow(path: str, start: int) -> Iterator[Event | int | None]:
 
 def request(base: Event, text: str) -> Event:
     if text.lstrip().startswith("# ") and _REQUEST_HEADING in text:
-        text = text.rpartition(_REQUEST_HEADING)[2].strip()
+        context, _, typed = text.rpartition(_REQUEST_HEADING)
+        attached = (
+            context.partition(_FILES_HEADING)[2].partition("\n# ")[0].replace("## ", "").split("\n")
+        )
+        text = "\n".join(
+            [typed.strip(), *(f"[attached] {line}" for line in attached if line.strip())]
+        )
     if text.startswith(_NOT_TYPED):
         return base
     if text.startswith(_PLAN_OPENING):

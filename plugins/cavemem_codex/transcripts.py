@@ -1,6 +1,7 @@
 """Codex's transcripts: a `rollout-*.jsonl` for each session and subagent."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from cavemem.plugin.events import Event, Payload, inner, integer, string, text_of
@@ -72,7 +73,17 @@ class _Reader:
             kind = string(item, "type")
         elif self._is_itemised and kind in ("user_message", "agent_message"):
             return
-        yield from self._event(kind, item or payload, now, offset)
+        for event in self._event(kind, item or payload, now, offset):
+            yield event if isinstance(event, int) else self._on_its_branch(event)
+
+    def _on_its_branch(self, event: Event) -> Event:
+        """The transcript names only the branch on which the session began."""
+        if event.tool and event.tool.action == "shell" and "Switched to " in event.tool.output:
+            for branch in re.findall(
+                r"(?m)^Switched to (?:a new )?branch '(.+)'$", event.tool.output
+            ):
+                self._base = self._base._replace(branch=branch)
+        return event._replace(branch=self._base.branch)
 
     def end_turn(self) -> Iterator[Event]:
         for running in self._running.values():

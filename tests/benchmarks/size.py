@@ -1,10 +1,11 @@
-"""Bytes on disk per record, after importing real sessions: a .tar.xz of PROJECT/IDE/*.jsonl."""
+"""The time and the disk space of importing real sessions: a .tar.xz of PROJECT/IDE/*.jsonl."""
 
 import argparse
 import shutil
 import tarfile
 
 from benchmarks import corpus
+from benchmarks.speed import cpu
 
 FOLDERS = {"claude-code": ".claude/projects", "codex": ".codex/sessions"}
 
@@ -24,7 +25,8 @@ if __name__ == "__main__":
     parser.add_argument("archive")
     with corpus.sandbox() as home:
         lay_out(home, parser.parse_args().archive)
-        home.cli("import", "--history", timeout=3600)
+        for attempt in ("first", "second"):
+            print(f"{attempt} import: {cpu(home, ['cavemem', 'import', '--history']):.1f} s of CPU")
         database, records = home.data / "memory.db", home.json("status")["records"]
         ((text,),) = home.sql("SELECT avg(length(CAST(text AS BLOB))) FROM records")
         print(f"{records:,} records with {text:,.0f} bytes of text each")

@@ -58,6 +58,7 @@ def test_a_check_is_told_apart_by_its_folder(box):
         ("go test ./store", "go test -race ./...", True),
         ("go test ./store", "go test ./... -run TestOther", False),
         ("pytest", "pytest tests/test_a.py", False),
+        ("go test ./...", "mise exec -- go test ./...", True),
         ("make test", "make", False),
     ],
 )
@@ -79,6 +80,12 @@ def test_a_failure_stands_until_a_run_that_includes_it_passes(box, failing, late
 def test_a_piped_check_is_judged_by_what_it_printed(box, printed, outcome):
     begun(box).shell("go test ./... | tail", printed)
     assert outcomes(box) == {("", "go test ./..."): outcome}
+
+
+def test_a_failed_test_is_named_before_errors_that_were_only_logged(box):
+    logged = "".join(f"error: expected by test {number}\n" for number in range(9))
+    begun(box).shell("bun test", f"(fail) totals > round half up\n{logged}", code=1)
+    assert 'It printed "(fail) totals > round half up"' in box.json("handoff")["text"]
 
 
 def test_a_call_that_the_ide_cancelled_is_no_run(box):

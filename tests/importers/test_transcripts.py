@@ -143,10 +143,14 @@ def test_the_branch_and_a_gone_folders_remote(box):
     box.session("live").prompt("Known.")
     git = {"branch": "fix", "repository_url": "git@example.com:acme/app.git"}
     Codex(box, cwd=str(box.home / "gone"), git=git).user("In a removed checkout.")
+    Codex(box, "c2", git=git).user("Branch.").shell(
+        "git switch -c new", "Switched to a new branch 'new'"
+    )
     Claude(box, gitBranch="topic").user("On a topic.")
     box.cli("import", "--history")
     assert box.sql("SELECT id, branch FROM sessions ORDER BY id") == [
         ("c1", "fix"),
+        ("c2", "new"),
         ("live", "main"),
         ("s1", "topic"),
     ]
