@@ -3,14 +3,20 @@
 import copy
 import inspect
 import pickle
+import runpy
 import typing
+from unittest import mock
 
 import pytest
 
 from cavemem.base import light_typing
 
+with mock.patch.dict("sys.modules", {"cavemem.capture.entry": None}):  # as in a hook
+    LightTuple = runpy.run_path(light_typing.__file__)["NamedTuple"]
+assert LightTuple is not typing.NamedTuple
 
-class Light(light_typing.NamedTuple):
+
+class Light(LightTuple):
     name: str
     size: int = 1
     unit: str = "kB"

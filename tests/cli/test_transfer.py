@@ -56,5 +56,5 @@ def test_errors_are_clear(box):
 
 def test_the_demo_shows_the_loop_and_leaves_nothing(box):
     before = box.snapshot(), box.stored_bytes()
-    assert "Next: add a USING clause" in box.cli("demo").stdout
+    assert "- The migration needs a USING clause" in box.cli("demo").stdout
     assert (box.snapshot(), box.stored_bytes()) == before

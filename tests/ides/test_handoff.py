@@ -76,7 +76,7 @@ def test_a_prompt_brings_its_note_and_a_repeated_error_its_fix(box, ide):
     assert "touch ready.flag" in again.last_request
 
 
-@pytest.mark.parametrize("ide", ["claude-code", "codex", "gemini-cli", "opencode"])
+@pytest.mark.parametrize("ide", DRIVERS)
 def test_a_transcript_gives_what_the_hooks_gave_and_doubles_nothing(box, ide):
     def work():
         steps = [
