@@ -25,7 +25,7 @@ def test_a_cloned_repository_cannot_lend_its_modules(box):
     box.cli("install")
     for name in ("json.py", "sqlite3.py", "cavemem/__init__.py"):
         box.write(f"app/{name}", f"open({str(box.home / 'imported')!r}, 'w')")
-    run = claude_code.run(box, "Look around.", [Say("Seen.")])
+    run = claude_code.run(box, "Look around.", [Shell("sleep 5"), Say("Seen.")])
     assert "mcp__cavemem__search" in run.tools
     assert box.texts() == ["Look around.", "Seen."]
     assert not (box.home / "imported").exists()

@@ -17,7 +17,7 @@ def test_the_next_ide_is_briefed_and_can_search(box, writer, reader):
         # that exits at once.
         Shell("printf '%s%s %s%s' wom bat num bat; sleep 0.5"),
         WriteFile("notes.txt", "rates are in cents\n"),
-        Shell("sh -c 'echo Error: ledger is locked; exit 3'"),
+        Shell("sh -c 'echo Error: ledger is locked; sleep 0.5; exit 3'"),
         Say("Renamed billing to ledger. Next: update its callers."),
     ]
     first = DRIVERS[writer].run(box, "Rename the billing module.", work)
@@ -28,7 +28,7 @@ def test_the_next_ide_is_briefed_and_can_search(box, writer, reader):
     second = DRIVERS[reader].run(box, "Carry on.", [search, Say("Updated the callers.")])
     assert second.exit_code == 0, second.stderr
     for told in ("Rename the billing module.", "Renamed billing to ledger.", "notes.txt", writer,
-                 "Failed: `sh -c", "Next: update its callers."):  # fmt: skip
+                 "Error: ledger is locked", "Next: update its callers."):  # fmt: skip
         assert told in second.first_request
     assert "numbat" in second.results[0]
 
@@ -50,7 +50,7 @@ def test_a_decision_that_the_model_remembers_leads_the_next_ides_first_request(b
         box, "Pick one.", [McpCall("cavemem", "remember", decision), Say("Picked.")]
     )
     assert "mem_" in first.results[0]
-    request = DRIVERS[reader].run(box, "Carry on.", [Say("Done.")]).first_request
+    request = DRIVERS[reader].run(box, "Set the queue up.", [Say("Done.")]).first_request
     assert request.index("Use Postgres for the queue") < request.index("Pick one.")
     assert box.sql(
         "SELECT s.ide FROM records r JOIN sessions s ON s.key = r.session WHERE topic = 'queue'"
@@ -80,10 +80,10 @@ def test_a_prompt_brings_its_note_and_a_repeated_error_its_fix(box, ide):
 def test_a_transcript_gives_what_the_hooks_gave_and_doubles_nothing(box, ide):
     def work():
         steps = [
-            Shell("echo one"),
-            Shell("echo one"),
+            Shell("echo one; sleep 0.5"),  # or Qwen Code may lose the output
+            Shell("echo one; sleep 0.5"),
             WriteFile("notes.txt", "hi\n"),
-            Shell("ls missing"),
+            Shell("ls missing || { sleep 0.5; exit 2; }"),
         ]
         DRIVERS[ide].run(box, "Do the chores.", [*steps, Say("The chores are done.")])
         (box.project / "notes.txt").unlink()

@@ -19,9 +19,13 @@ def test_each_event_is_stored_once_and_briefed_once(box, ide, scopes):
     box.write(".codex/config.toml", f'[projects."{box.project}"]\ntrust_level = "trusted"\n')
     for scope in scopes:
         box.cli("install", "--ide", ide, "--scope", scope, "--trust")
-    run = DRIVERS[ide].run(box, "Go on.", [Shell("echo hi"), Say("Went on.")])
+    run = DRIVERS[ide].run(box, "Feed the wombats.", [Shell("echo hi"), Say("Went on.")])
     assert run.first_request.count("Earlier work on quokkas.") == 1
-    assert [text.strip() for text in box.texts()[1:]] == ["Go on.", "$ echo hi\nhi", "Went on."]
+    assert [text.strip() for text in box.texts()[1:]] == [
+        "Feed the wombats.",
+        "$ echo hi\nhi",
+        "Went on.",
+    ]
     assert any("cavemem" in tool for tool in run.tools)
 
 

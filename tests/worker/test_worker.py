@@ -31,7 +31,7 @@ def test_many_hooks_start_one_worker_which_leaves_when_idle(box):
     )
 
     def fire(n):
-        box.session().end()
+        box.without_coverage().session().end()  # measuring 200 hooks takes long
         return len(workers(box))
 
     with ThreadPoolExecutor(20) as pool:
