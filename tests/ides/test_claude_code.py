@@ -25,7 +25,8 @@ def test_a_cloned_repository_cannot_lend_its_modules(box):
     box.cli("install")
     for name in ("json.py", "sqlite3.py", "cavemem/__init__.py"):
         box.write(f"app/{name}", f"open({str(box.home / 'imported')!r}, 'w')")
+    # Claude Code does not wait for a slow server, so the model gives it time.
     run = claude_code.run(box, "Look around.", [Shell("sleep 5"), Say("Seen.")])
     assert "mcp__cavemem__search" in run.tools
-    assert box.texts() == ["Look around.", "Seen."]
+    assert box.texts() == ["Look around.", "$ sleep 5", "Seen."]
     assert not (box.home / "imported").exists()
