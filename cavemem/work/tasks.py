@@ -1,6 +1,7 @@
 """Which task is open in a worktree, and which one a prompt continues."""
 
 import os
+import time
 from contextlib import suppress
 
 from cavemem.base import clock
@@ -18,6 +19,7 @@ _ABANDONED_AFTER = 3  # later sessions that edited on the same branch
 _MATCHED = 8  # tasks whose words are compared with a prompt's
 _STEM = 5  # characters
 _BATCH = 20
+_IDLE_PER_BUSY = 4
 
 
 class Reader(NamedTuple):
@@ -38,6 +40,15 @@ class Task(NamedTuple):
         if self.session.ended_at is not None or self.work.stopped_by in ("usage limit", "error"):
             return False
         return abs(clock.now() - self.session.seen_at) < ACTIVE_MS
+
+
+def update_slowly(store: Store) -> None:
+    """Advance every state in the background, leaving the write lock free most of the time."""
+    latest = store.states.lagging(None, _MATCHED)  # the next briefing needs these
+    for session in [*latest, *store.states.lagging(None, -1)]:
+        began = time.monotonic()
+        of_session(store, session)
+        time.sleep(_IDLE_PER_BUSY * (time.monotonic() - began))
 
 
 def of_session(store: Store, session: Session) -> Task:

@@ -16,7 +16,7 @@ def main(folder: str, database: str, descriptor: str = "") -> None:
     try:
         upgrade.run(home, inherited_lock)
         with Store.open(home) as store:
-            tasks.update_all(store)
+            tasks.update_slowly(store)
     except Exception as error:
         log_failure(home, "upgrade", error)
         files.write_private(upgrade.failure_mark(home), b"")
