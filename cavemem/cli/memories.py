@@ -1,20 +1,25 @@
 """Opening memory for a command. What is opened is closed when the command ends."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
 from cavemem.base.home import Home
 from cavemem.cli.output import warn_of_settings
-from cavemem.memory import Memory
 from cavemem.store import Store
+
+if TYPE_CHECKING:
+    from cavemem.memory import Memory
 
 project_option = click.option(
     "--project", metavar="P", help="A project's name or path.  [default: the working directory's]"
 )
 
 
-def open_memory(project: str | None = None) -> Memory:
+def open_memory(project: str | None = None) -> "Memory":
+    from cavemem.memory import Memory
+
     memory = click.get_current_context().with_resource(Memory(project))
     warn_of_settings(memory.workspace.settings)
     return memory

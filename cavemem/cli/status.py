@@ -7,25 +7,27 @@ from typing import Any
 import click
 
 from cavemem.base.errors import CavememError
+from cavemem.base.project import locate
 from cavemem.base.text import counted
 from cavemem.cli.ides import open_installer
-from cavemem.cli.memories import open_memory
+from cavemem.cli.memories import checked_home, open_store
 from cavemem.cli.output import json_option, say, say_json, say_table, warn
 from cavemem.cli.reindex import describe_search
+from cavemem.memory import listings
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show what is wired in, and what is stored."""
-    memory = open_memory()
-    overview: dict[str, Any] = dict(memory.overview())
+    home = checked_home().serving(locate(os.getcwd()))
+    overview: dict[str, Any] = dict(listings.overview(home))
     team = []
-    if os.path.exists(memory.workspace.home.team_file):
+    if os.path.exists(home.team_file):
         from cavemem.cli.team import describe_team
         from cavemem.team.member import Member
 
-        overview["team"] = Member(memory.workspace.store).state(reach=False)
+        overview["team"] = Member(open_store(home)).state(reach=False)
         team = [("Team", describe_team(overview["team"]))]
     ides = list(_ides(overview.pop("last_events")))
     if as_json:

@@ -158,10 +158,6 @@ def _is_copy(store: Store, event: Event, visit: Visit, draft: Cleared) -> bool:
     if not event.id or project is None:
         return False
     start, end = draft.ts - _SAME_MOMENT_MS, draft.ts + _SAME_MOMENT_MS
-    for other in store.sessions.active_between(project, draft.kind, start, end):
-        if other in (visit.session, event.thread):
-            continue
-        key = drafts.event_key(event, other, draft)
-        if key is not None and store.records.by_event(key):
-            return True
-    return False
+    active = store.sessions.active_between(project, draft.kind, start, end)
+    others = set(active) - {visit.session, event.thread}
+    return store.records.has_any_event([drafts.event_key(event, other, draft) for other in others])

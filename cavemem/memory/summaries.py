@@ -9,8 +9,7 @@ from cavemem.context import summary
 from cavemem.memory import model_tasks, replies, views
 from cavemem.memory.arguments import FieldChecker
 from cavemem.memory.workspace import Workspace, session_named
-from cavemem.store.model import Details, Session, Visit
-from cavemem.work.tasks import ACTIVE_MS
+from cavemem.store.model import ACTIVE_MS, Details, Session, Visit
 
 _DISTILL_SECONDS = 60
 

@@ -10,8 +10,7 @@ from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
 from cavemem.store import Store
-from cavemem.store.model import GLOBAL, Record, Session
-from cavemem.work.tasks import ACTIVE_MS
+from cavemem.store.model import ACTIVE_MS, GLOBAL, Record, Session
 
 _LISTED_PROJECTS = 20
 

@@ -21,6 +21,8 @@ class Gate:
 
     def text(self, text: str) -> str:
         """Call this before cutting: half a key matches no pattern."""
+        if not text:
+            return text
         text = drop_private(well_formed(text))
         return secrets.mask(text) if self._redact else text
 

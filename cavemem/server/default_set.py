@@ -1,10 +1,11 @@
 """The default tools. Their list is paid for in every request, so each word counts."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from cavemem.memory import Memory
-from cavemem.server import pages
 from cavemem.server.tools import NumberId, Result, ToolSet
+
+if TYPE_CHECKING:  # the installer loads this module only for the names of its tools
+    from cavemem.memory import Memory
 
 MAX_IDS = 50
 
@@ -21,7 +22,7 @@ TOOLS = ToolSet(
 
 @TOOLS.tool("reads")
 def search(
-    memory: Memory,
+    memory: "Memory",
     query: str,
     limit: int | None = None,
     type: str | None = None,
@@ -31,19 +32,21 @@ def search(
 ) -> Result:
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
     decision... since, before: ISO date or age (3d). project: name or path."""
+    from cavemem.server import pages
+
     return pages.hits(memory, query, limit, type=type, status=status, since=since, before=before)
 
 
 @TOOLS.tool("reads", in_project=False)
 def timeline(
-    memory: Memory, session_id: str, around_id: NumberId | None = None, limit: int | None = None
+    memory: "Memory", session_id: str, around_id: NumberId | None = None, limit: int | None = None
 ) -> Result:
     """A session's records in order, around one id or else the last."""
     return {"records": memory.timeline(session_id, around_id, limit)}
 
 
 @TOOLS.tool("reads", in_project=False)
-def get_observations(memory: Memory, ids: list[NumberId], expand: bool = True) -> Result:
+def get_observations(memory: "Memory", ids: list[NumberId], expand: bool = True) -> Result:
     """Full text of records, by id (12 for #12 or mem_12). expand: false compresses."""
     found = {id_: memory.get([id_], expand) for id_ in ids[:MAX_IDS]}
     notes = {"missing": [id_ for id_ in found if not found[id_]], "over_limit": ids[MAX_IDS:]}
@@ -52,14 +55,14 @@ def get_observations(memory: Memory, ids: list[NumberId], expand: bool = True) -
 
 
 @TOOLS.tool("reads")
-def list_sessions(memory: Memory, limit: int | None = None) -> Result:
+def list_sessions(memory: "Memory", limit: int | None = None) -> Result:
     """Recent sessions, latest first."""
     return {"sessions": memory.sessions(limit)}
 
 
 @TOOLS.tool("writes")
 def remember(
-    memory: Memory,
+    memory: "Memory",
     text: str,
     type: str | None = None,
     topic: str | None = None,
@@ -72,31 +75,33 @@ def remember(
 
 
 @TOOLS.tool("reads")
-def recall(memory: Memory, query: str, limit: int | None = None) -> Result:
+def recall(memory: "Memory", query: str, limit: int | None = None) -> Result:
     """Short answers that really match; none rather than a guess."""
     return memory.recall(query, limit)
 
 
 @TOOLS.tool("deletes", in_project=False)
-def forget(memory: Memory, id: str) -> Result:
+def forget(memory: "Memory", id: str) -> Result:
     """Delete a record for good."""
     return memory.forget(id)
 
 
 @TOOLS.tool("reads")
 def get_context(
-    memory: Memory,
+    memory: "Memory",
     limit: int | None = None,
     tokens: int | None = None,
     session_id: str | None = None,
 ) -> Result:
     """Where the work stands, with the hand-off of the unfinished task, or of session_id's."""
+    from cavemem.server import pages
+
     return pages.context(memory, limit, tokens, session_id)
 
 
 @TOOLS.tool("writes")
 def summarize(
-    memory: Memory,
+    memory: "Memory",
     session_id: str | None = None,
     summary: str | None = None,
     next_steps: str | None = None,
@@ -107,7 +112,7 @@ def summarize(
 
 @TOOLS.tool("deletes", in_project=False)
 def review(
-    memory: Memory,
+    memory: "Memory",
     id: str,
     action: Literal["confirm", "reject", "deprecate", "resolve"],
     resolution: str | None = None,

@@ -28,6 +28,7 @@ WRITTEN = (
 KINDS = CAPTURED + WRITTEN
 ORIGINS = ("user", "agent", "tool", "import", "team")
 STATUSES = ("pending", "confirmed", "deprecated", "resolved")
+ACTIVE_MS = 30 * 60_000  # a killed IDE sends no end event, so silence has to tell
 GLOBAL = 0  # in place of a project's id: the record applies everywhere
 
 _KIND_ALIASES = {"user_prompt": "prompt", "tool_use": "tool_call", "tool": "tool_call"}

@@ -172,6 +172,10 @@ class Records:
     def by_event(self, key: int) -> Record | None:
         return self._first("WHERE r.event_key = ?", key)
 
+    def has_any_event(self, keys: list[int | None]) -> bool:
+        query = "SELECT 1 FROM records WHERE event_key IN (SELECT value FROM json_each(?))"
+        return bool(keys) and bool(self._db.rows(query, (pack(keys),)))
+
     def stream(self, project: int | None = None) -> Iterator[Record]:
         """Every record of a project, or of the store, in the order of their ids."""
         return stream(self._db, "WHERE ?1 IS NULL OR r.project = ?1 ORDER BY r.id", (project,))

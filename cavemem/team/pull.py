@@ -86,7 +86,7 @@ class _Receiver:
         held = [uuid for uuid in withdrawn if store.records.by_uuid(uuid)]
         if held:
             erasure.forget(store, held)
-        with store.transaction():
+        with store.bulk_transaction():
             for link in filter(None, map(store.sharing.link_of, held)):
                 store.sharing.mark_sent(link)
             return len(held) + sum(self._take(row) for row in batch if not row.forgotten)
@@ -107,7 +107,11 @@ class _Receiver:
         if old and not self._is_linked(row):
             return False
         draft = old.draft() if old else _new_draft(row)
-        cleared = fields.clear(_reviewed(draft, row), store.gate)
+        reviewed = _reviewed(draft, row)
+        if old and link and reviewed == draft:  # what we sent has come back
+            store.knowledge.resettle(old)
+            return False
+        cleared = fields.clear(reviewed, store.gate)
         changed = old is None or cleared != old.draft()
         if old and changed:
             revised = cleared._replace(revised_at=old.revision().revised_at)

@@ -8,12 +8,11 @@ from cavemem.base import clock
 from cavemem.base.errors import StoreError
 from cavemem.base.light_typing import NamedTuple
 from cavemem.store import Store
-from cavemem.store.model import Session
+from cavemem.store.model import ACTIVE_MS, Session
 from cavemem.store.states import Entry
 from cavemem.work import phrases, state
 from cavemem.work.state import Work
 
-ACTIVE_MS = 30 * clock.MINUTE  # a killed IDE sends no end event, so silence has to tell
 _CONSIDERED = 100  # of a worktree's latest sessions
 _ABANDONED_AFTER = 3  # later sessions that edited on the same branch
 _MATCHED = 8  # tasks whose words are compared with a prompt's
