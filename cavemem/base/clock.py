@@ -9,6 +9,7 @@ MINUTE = 60_000
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 LAST = 253_402_000_000_000  # the end of the year 9999
+_MAX_DIGITS = 12
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 
 
@@ -50,6 +51,22 @@ def from_iso(text: str) -> int:
         parsed = parsed.replace(tzinfo=dates.UTC)
     elapsed = parsed - dates.datetime(1970, 1, 1, 0, 0, 0, 0, dates.UTC)
     return (elapsed.days * 86_400 + elapsed.seconds) * 1000 + elapsed.microseconds // 1000
+
+
+def duration(text: str) -> int:
+    """Such as `45m`, `2h` or `1h30m`."""
+    parts = text.lower().replace(" ", "")
+    for unit in _UNITS:
+        parts = parts.replace(unit, f"{unit} ")
+    total = 0
+    for part in parts.split():
+        if not (part[:-1].isdecimal() and len(part) < _MAX_DIGITS and part[-1] in _UNITS):
+            total = 0
+            break
+        total += int(part[:-1]) * _UNITS[part[-1]]
+    if not total:
+        raise CavememError(f"{text[:40]!r} is not a length of time. Write 45m, 2h, 1d or 1h30m.")
+    return total
 
 
 def parse(text: str) -> int:

@@ -23,6 +23,18 @@ _LIST: Rule = (
     'a list of texts, such as ["a", "b"]',
     lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
 )
+
+
+def _are_patterns(value: Any) -> bool:
+    from cavemem.base.patterns import is_usable
+
+    return _LIST[1](value) and all(map(is_usable, value))
+
+
+_PATTERNS: Rule = (
+    "a list of regular expressions; none may match an empty text or nest repeats, as (a+)+ does",
+    _are_patterns,
+)
 _URL: Rule = (
     "an http:// or https:// address",
     lambda value: (
@@ -53,6 +65,7 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "search.defaultLimit": (10, _whole(1), "Hits returned when no limit is given."),
     "privacy.excludePatterns": (_SECRET_FILES, _LIST, "Files whose content is never stored."),
     "privacy.redactSecrets": (True, SWITCH, "Mask keys, tokens and passwords before storing."),
+    "privacy.secretPatterns": ([], _PATTERNS, "Your own patterns of secrets, which are masked too."),
     "llm.provider": ("none", TEXT, "Language model: none, zhipu, deepseek, openai or ollama."),
     "llm.model": ("", TEXT, "Language model's name; empty means the provider's default."),
     "llm.endpoint": ("", _URL, "Address of the language model's service."),

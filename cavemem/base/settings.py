@@ -13,6 +13,12 @@ from cavemem.base.setting_specs import SECRET_KEYS, SPECS, TEXT
 # Only the npm package writes this key. Its empty exclusion list is a default, not a choice.
 _NPM_MARK = "ides"
 _EXCLUDES = "privacy.excludePatterns"
+_SALVAGED_LISTS = (
+    _EXCLUDES,
+    "privacy.secretPatterns",
+    "capture.excludeProjects",
+    "capture.includeProjects",
+)
 _SECTIONS = {key.partition(".")[0] for key in SPECS if "." in key}
 
 
@@ -94,11 +100,16 @@ class Settings:
             self._values[key] = value
         elif value is not None:
             self.invalid.append(f"{key} must be {SPECS[key][1][0]}")
-            if isinstance(value, str) and isinstance(SPECS[key][0], list):
-                self._values[key] = [
-                    *SPECS[key][0],
-                    value,
-                ]  # an exclusion applies even without brackets
+            self._accept_what_protects(key, value)
+
+    def _accept_what_protects(self, key: str, value: Any) -> None:
+        """Falling back to the default would store what the user clearly meant to keep out."""
+        default, (_, is_valid), _ = SPECS[key]
+        if key == "capture.enabled":
+            self._values[key] = str(value).strip().lower() in ("true", "yes", "on", "1")
+        elif isinstance(default, list):
+            items = value if isinstance(value, list) else [value]
+            self._values[key] = [*default, *(item for item in items if is_valid([item]))]
 
 
 def _spec(key: str) -> tuple[Any, Any, str]:
@@ -118,16 +129,21 @@ def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
+def _unescaped(quoted: str) -> str:
+    """A single backslash, as in a pattern or a Windows path, may be why the file does not parse."""
+    return re.sub(r'\\(["\\/])', r"\1", quoted[1:-1])
+
+
 def _salvage(text: str) -> dict[str, Any]:
     """From a file that does not parse, the settings whose loss would leak or misplace data."""
-    string = r'"(?:[^"\\\n]|\\["\\/])*"'
+    string = r'"(?:[^"\\\n]|\\.)*"'
     found: dict[str, Any] = {}
-    for key in (_EXCLUDES, "capture.excludeProjects", "capture.includeProjects"):
+    for key in _SALVAGED_LISTS:
         if listed := re.search(rf'{key.partition(".")[2]}"\s*:\s*\[((?:{string}|[^\]"])*)', text):
-            items = [json.loads(item, strict=False) for item in re.findall(string, listed[1])]
+            items = map(_unescaped, re.findall(string, listed[1]))
             found[key] = [*SPECS[key][0], *items]
     if folder := re.search(rf'"dataDir"\s*:\s*({string})', text):
-        found["dataDir"] = json.loads(folder[1], strict=False)
-    if re.search(r'enabled"\s*:\s*[Ff]alse', text):
+        found["dataDir"] = _unescaped(folder[1])
+    if re.search(r'(?i)enabled"\s*:\s*"?(?:false|no|off|0)', text):
         found["capture.enabled"] = False
     return found

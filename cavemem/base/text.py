@@ -20,6 +20,20 @@ def well_formed(text: str) -> str:
     return text.replace("\0", "\ufffd")
 
 
+def composed(text: str) -> str:
+    """macOS may spell an accented letter of a file's name as two characters."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    """For comparing names as the file systems of macOS and Windows do."""
+    return composed(text).lower()
+
+
 def without_colour(text: str) -> str:
     return re.sub(r"\x1b\[[0-9;?]{0,40}[A-Za-z]", "", text) if "\x1b" in text else text
 

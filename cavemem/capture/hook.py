@@ -1,12 +1,12 @@
 """One run of `cavemem-hook IDE EVENT [--home DIR] [--db FILE]`."""
 
 import os
-from contextlib import suppress
 
 from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
 from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.base.project import Place, locate
 from cavemem.capture import consequences, stdin
 from cavemem.ingest import drafts, validation
 from cavemem.plugin import codecs
@@ -79,10 +79,6 @@ class _Hook:
 
     def _events(self, stray: list[str]) -> list[Event]:
         self._codec = codecs.codec(self._home, self._ide)
-        if switches.disabled_by_environment():
-            with suppress(CavememError):  # read on, so that the IDE's write does not fail
-                stdin.read_payload()
-            return []
         if stray:  # perhaps a flag of a later version; the event itself is good
             log.write(self._home, "warn", self._source, f"ignored {stray[0][:40]!a}; {_USAGE}")
         problem = self._home.settings.broken or "; ".join(self._home.settings.invalid)
@@ -111,7 +107,7 @@ class _Hook:
         """Store the event, and return what the model should be told."""
         settings = self._home.settings
         place = drafts.place_of(event)
-        if not switches.serves(settings, place):
+        if not self._is_switched_on(event, place):
             return ""
         home = self._home.serving(place)
         visit = drafts.visit(event, self._ide, place)
@@ -133,6 +129,23 @@ class _Hook:
             from cavemem.capture.replies import Replier
 
             return Replier(store, visit, filed, rules).context(self._name, event, draft)
+
+    def _is_switched_on(self, event: Event, place: Place) -> bool:
+        """If not, the session is marked, so that its transcript stays out too."""
+        home = self._home
+        is_off = switches.disabled_by_environment() or not switches.serves(home.settings, place)
+        places = [place]
+        if event.launch_folder and event.cwd and event.cwd != event.launch_folder:
+            places.append(locate(event.cwd))
+            is_off |= switches.is_excluded(home.settings["capture.excludeProjects"], places[-1])
+        if is_off or os.path.exists(home.path(switches.MARKS_FOLDER)):
+            from cavemem.privacy import marks
+
+            if is_off:
+                marks.note_off(home, event.session, event.id)
+                return False
+            marks.note_on(home, event.session)
+        return not any(switches.pause_in(home, one) for one in places)
 
     def _file(self, store: Store, visit: Visit, draft: Cleared | None) -> Filed | None:
         """Return None if the event had to go to the spool."""

@@ -105,8 +105,8 @@ def _chosen_ide(installer: Installer) -> str:
 
 def _hooks_deliver(installer: Installer, adapter: Adapter, workspace: Workspace) -> bool:
     settings = workspace.settings
-    switched_on = settings["context.handoff"] and switches.serves(settings, workspace.place)
-    if not (adapter.ide.events and switched_on) or switches.disabled_by_environment():
+    is_off = switches.why_off(workspace.main_home, workspace.place)
+    if is_off or not (adapter.ide.events and settings["context.handoff"]):
         return False
     rules = codecs.codec(workspace.main_home, adapter.ide.id).CONTEXT
     if not (rules.hints if rules.with_prompts else rules.briefing and settings["context.briefing"]):

@@ -17,6 +17,7 @@ from cavemem.cli.output import json_option, progress, say, say_json, warn
 from cavemem.importers import history, peers
 from cavemem.plugin.host import PluginError
 from cavemem.plugin.transcripts import Transcript
+from cavemem.privacy import switches
 from cavemem.transfer import jsonl
 from cavemem.transfer.sink import Report, Sink
 
@@ -50,6 +51,8 @@ def import_(file: Path | None, past: bool, ides: tuple[str, ...], as_json: bool)
         f"Imported {counted(report.added, 'record')} and {counted(report.sessions, 'session')}; "
         f"{report.known:,} already there, {report.skipped:,} skipped."
     )
+    if report.left_out:
+        say(f"Left out {counted(report.left_out, 'event')}, for which capture was switched off.")
     if report.updated:
         say(f"Updated {counted(report.updated, 'record')} with a later review or edit.")
     if report.forgotten:
@@ -76,13 +79,16 @@ def _from_files(files: list[Path]) -> Report:
         if any(file.resolve() == Path(store.database).resolve() for store in home.every_store()):
             raise CavememError(f"{file} is the store itself.")
         with Sink(home, total) as sink:
+            sink.skips_excluded_projects = True
             if peers.is_database(file):
                 peers.read(file, sink, os.getcwd())
             else:
                 jsonl.read(file, sink)
         while total.problems:
             warn(f"{file}, {total.problems.pop(0)}.", "Skipped")
-    if total.skipped and not (total.added or total.known or total.updated or total.forgotten):
+    if total.skipped and not (
+        total.added or total.known or total.left_out or total.updated or total.forgotten
+    ):
         raise CavememError(
             f"No record in {files[-1]} could be read. An export has one JSON object a line."
         )
@@ -90,6 +96,9 @@ def _from_files(files: list[Path]) -> Report:
 
 
 def _from_history(ides: tuple[str, ...]) -> Report:
+    if switches.disabled_by_environment():
+        warn(f"{switches.DISABLE_VARIABLE} is set, so no transcript is read. Unset it to import.")
+        return Report()
     installer = open_installer()
     found: list[tuple[str, Transcript]] = []
     for adapter in [*map(installer.host.adapter, ides)] or installer.host.adapters.values():

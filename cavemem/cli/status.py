@@ -7,21 +7,26 @@ from typing import Any
 import click
 
 from cavemem.base.errors import CavememError
-from cavemem.base.project import locate
+from cavemem.base.home import Home
+from cavemem.base.project import Place, locate
 from cavemem.base.text import counted
 from cavemem.cli.ides import open_installer
 from cavemem.cli.memories import checked_home, open_store
 from cavemem.cli.output import json_option, say, say_json, say_table, warn
 from cavemem.cli.reindex import describe_search
 from cavemem.memory import listings
+from cavemem.privacy import switches
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show what is wired in, and what is stored."""
-    home = checked_home().serving(locate(os.getcwd()))
+    place = locate(os.getcwd())
+    home = checked_home().serving(place)
     overview: dict[str, Any] = dict(listings.overview(home))
+    off, elsewhere = switches.why_off(home, place), _pauses_elsewhere(home, place)
+    overview["capture"] = {"enabled": not off, "reason": off or None, "elsewhere": elsewhere}
     team = []
     if os.path.exists(home.team_file):
         from cavemem.cli.team import describe_team
@@ -45,6 +50,7 @@ def status(as_json: bool) -> None:
     say()
     say_table(
         [
+            ("Capture", "; ".join([f"off: {off}" if off else "on", *elsewhere])),
             ("Database", f"{overview['database']} ({overview['bytes'] / 1e6:.1f} MB)"),
             ("Stored", counts),
             ("Spool", f"{counted(overview['spool'], 'event')} waiting"),
@@ -53,6 +59,14 @@ def status(as_json: bool) -> None:
             *team,
         ]
     )
+
+
+def _pauses_elsewhere(home: Home, place: Place) -> list[str]:
+    if not os.path.exists(home.path(switches.PAUSES_FILE)):
+        return []
+    from cavemem.privacy.pauses import Pauses
+
+    return [pause.describe() for pause in Pauses(home).running() if not pause.concerns(place)]
 
 
 def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:

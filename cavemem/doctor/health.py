@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from cavemem.base import clock, log
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.base.project import locate
 from cavemem.base.text import counted
-from cavemem.doctor import models, storage, team
+from cavemem.doctor import models, privacy, storage, team
 from cavemem.install import programs
 from cavemem.plugin.ide import Finding
-from cavemem.privacy import switches
 
 _SEEN = "doctor --fix"  # a log entry from this source marks earlier errors as dealt with
 _MANY_ERRORS = 10
@@ -21,6 +19,7 @@ _MANY_ERRORS = 10
 def findings(home: Home) -> Iterator[Finding]:
     yield from _settings(home)
     yield from storage.findings(home)
+    yield from privacy.findings(home)
     yield _hook_errors(home)
     yield _path()
     yield from models.findings(home)
@@ -49,13 +48,6 @@ def _settings(home: Home) -> Iterator[Finding]:
         yield Finding("settings", "warn", f"unknown keys: {', '.join(settings.unknown)}", edit)
     else:
         yield Finding("settings", "ok", settings.path)
-    if switches.disabled_by_environment():
-        variable = switches.DISABLE_VARIABLE
-        yield Finding(
-            "capture", "warn", f"{variable} is set: hooks do nothing", f"Unset {variable}."
-        )
-    elif not switches.serves(settings, locate(os.getcwd())):
-        yield Finding("capture", "warn", "the capture.* settings turn this project off", edit)
 
 
 def _recent_errors(home: Home) -> list[dict[str, str]]:

@@ -16,6 +16,7 @@ from cavemem.plugin.ide import Ide
 from cavemem.privacy.switches import DISABLE_VARIABLE
 
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_ROOM = 2 << 20  # bytes
 _MARK = "doctor probe marmot"
 
 
@@ -37,9 +38,16 @@ def argv_of(handler: Mapping[str, Any]) -> list[str]:
     )
 
 
+def scratch_parent(home: Home) -> str | None:
+    """Our own folder. If that is at fault, the system's temporary one lets the checks go on."""
+    if os.access(home.folder, os.W_OK) and shutil.disk_usage(home.folder).free > _ROOM:
+        return home.folder
+    return None
+
+
 def problem(home: Home, ide: Ide, hooks: list[Hook]) -> str:
     """What keeps a prompt in one session from reaching the next one's briefing, if anything."""
-    with tempfile.TemporaryDirectory(prefix="cavemem-doctor-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="doctor-", dir=scratch_parent(home)) as scratch:
         probe = Home(scratch, f"{scratch}/memory.db")
         probe.settings.set("embedding.autoStart", "false")
         if os.path.exists(home.path("adapters.json")):

@@ -17,10 +17,12 @@ _INHERITED = ("HOME", "PATH", "LANG", "USERPROFILE", "SYSTEMROOT", "APPDATA", "T
 
 
 @cache
-def problem(argv: tuple[str, ...], variables: tuple[tuple[str, str], ...]) -> str:
+def problem(
+    argv: tuple[str, ...], variables: tuple[tuple[str, str], ...], scratch: str | None
+) -> str:
     """Why the server does not offer its tools, if it does not."""
     env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | dict(variables)
-    with tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile(dir=scratch) as errors:
         try:
             with subprocess.Popen(
                 argv,

@@ -30,7 +30,7 @@ def findings(installer: Installer, adapter: Adapter, target: Target) -> Iterator
         if receipt := installer.receipt(adapter, target):
             target = replace(target, hook_program=receipt.hook_program)
         yield from _hooks(installer, adapter, target, planned.items)
-        yield from _servers(planned.items)
+        yield from _servers(planned.items, hook_probe.scratch_parent(installer.home))
         yield from own_findings(adapter, target)
     except CavememError as error:
         yield Finding("config", "fail", str(error), "Fix that, then run doctor again.")
@@ -92,7 +92,7 @@ def _hooks(
             yield Finding("hooks", "ok", f"{len(hooks)} hooks ran against a scratch store")
 
 
-def _servers(items: list[Item]) -> Iterator[Finding]:
+def _servers(items: list[Item], scratch: str | None) -> Iterator[Finding]:
     for item in items:
         if not (
             recognise.is_server(getattr(item.change, "value", None)) and item.found is not MISSING
@@ -112,7 +112,7 @@ def _servers(items: list[Item]) -> Iterator[Finding]:
             yield Finding("server", "fail", f"the entry in {item.path} has no command", FIX)
         elif absent := _absent("server", argv[0]):
             yield absent
-        elif problem := server_probe.problem(tuple(argv), tuple(variables)):
+        elif problem := server_probe.problem(tuple(argv), tuple(variables), scratch):
             yield Finding("server", "fail", f"{' '.join(argv)}: {problem}", FIX)
         else:
             yield Finding("server", "ok", "it shook hands and listed its tools")

@@ -5,6 +5,7 @@ If the entry now gives something else, or nothing, the record was a misreading.
 """
 
 from cavemem.ingest.duplicates import Held
+from cavemem.privacy.secrets import MASK
 from cavemem.store.model import Cleared, Record, Visit
 from cavemem.transfer.sink import UNKNOWN_PROJECT, Sink
 
@@ -22,11 +23,14 @@ class SessionImport:
         self._last = visit
         self._is_subagent = bool(thread)
 
-    def add(self, visit: Visit, draft: Cleared) -> None:
+    def add(self, visit: Visit, draft: Cleared, unmasked: Cleared) -> None:
+        """`unmasked` serves only to recognise the event, and is never stored."""
         if self._held.unclaimed:
             self._times.add(visit.ts)
         self._last = visit
         known = self._held.take(draft)
+        if known is None and unmasked is not draft:
+            known = self._held.take(unmasked)
         if known is None:
             self._sink.add(self._owner, draft)
             return
@@ -83,4 +87,6 @@ def _is_misread(stored: Record, draft: Cleared) -> bool:
     call = draft.details.call
     if call is None or (stored.text, stored.details.call) == (draft.text, call):
         return False
+    if stored.revised_at and stored.text.count(MASK) > draft.text.count(MASK):
+        return False  # `cavemem redact` knew more than this transcript shows
     return stored.ts == draft.ts or (stored.outcome == "unknown" and call.outcome != "unknown")

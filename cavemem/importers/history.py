@@ -3,17 +3,21 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import sha256
 
 from cavemem.base import clock, files, ids
 from cavemem.base.home import Home
 from cavemem.base.project import Place, is_absolute, normalise_remote
 from cavemem.importers.corrections import SessionImport
+from cavemem.importers.removed_folders import RemovedFolders
 from cavemem.ingest import drafts, validation
+from cavemem.ingest.admission import Admission
 from cavemem.plugin.events import HASHED_FOLDER, Event
 from cavemem.plugin.transcripts import Transcript
 from cavemem.privacy import switches
+from cavemem.privacy.gate import Gate
+from cavemem.privacy.secrets import MASK
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Visit
 from cavemem.store.transcripts import Position
@@ -46,6 +50,10 @@ class _Importer:
         self._is_resumed = False
         self._passed_over: set[int] = set()  # the times of entries that give no record
         self._destination = self._describe_destination()
+        self._admission = Admission(sink.home)
+        self._admission.watch_for_forks()
+        self._unmasked = Gate(sink.home.settings)
+        self._unmasked.masks = False
 
     def transcript(self, ide: str, transcript: Transcript) -> None:
         name = f"{self._destination} {transcript.name}"
@@ -101,12 +109,17 @@ class _Importer:
         except validation.InvalidEvent:
             self._report.skip(f"{transcript.name}: an entry is broken or unknown")
             return True
-        place, store = self._route(event.cwd, event.launch_folder, event.remote)
-        if store:
-            self._store(store, event, drafts.visit(event, ide, place._replace(branch=event.branch)))
+        place, store = self._route(event.cwd, event.launch_folder, event.remote, event.branch)
+        visit = drafts.visit(event, ide, place._replace(branch=event.branch))
+        if store and self._admission.admits(event, visit):
+            self._store(store, event, visit)
+        elif event.text or event.tool:
+            self._report.left_out += 1
         return bool(place.root) or not event.cwd.startswith(HASHED_FOLDER)
 
-    def _find_route(self, cwd: str, launch: str, remote: str) -> tuple[Place, Store | None]:
+    def _find_route(
+        self, cwd: str, launch: str, remote: str, branch: str
+    ) -> tuple[Place, Store | None]:
         if cwd.startswith(HASHED_FOLDER):
             cwd = self._folder_with_hash(cwd.removeprefix(HASHED_FOLDER))
         # A relative folder would be taken to start at the importer's own.
@@ -116,12 +129,21 @@ class _Importer:
             place = drafts.place_of(Event("alive", "", cwd, launch))
         if place.root and not os.path.isdir(place.root):
             place = place._replace(remote=normalise_remote(remote))
+            if self._removed_folders.was_excluded(place, branch):
+                return place, None
         if not switches.serves(self._sink.home.settings, place):
             return place, None
         store = self._sink.store_of(place)
         if place.remote and not os.path.isdir(place.root):
             self._sink.use(store).retention.join_by_remote(place)
         return place, store
+
+    @cached_property
+    def _removed_folders(self) -> RemovedFolders:
+        known = [os.getcwd()]
+        for store in self._sink.every_store():
+            known += store.sessions.folders()
+        return RemovedFolders(self._sink.home.settings["capture.excludeProjects"], known)
 
     def _folder_with_hash(self, wanted: str) -> str:
         """Try every folder that the stores know, the working directory, and their neighbours."""
@@ -140,12 +162,17 @@ class _Importer:
         name = (visit.session, visit.place.root)
         draft = drafts.draft(event, visit, self._sink.gate)
         self._sink.use(store)
-        is_wanted = draft and not store.erasure.was_forgotten(visit.session, draft)
-        if draft and is_wanted and not _is_copy(store, event, visit, draft):
+        forms = [draft] if draft else []
+        if (
+            draft and MASK in draft.text
+        ):  # it may have been stored before the rules found its secret
+            forms.append(drafts.draft(event, visit, self._unmasked) or draft)
+        is_forgotten = any(store.erasure.was_forgotten(visit.session, form) for form in forms)
+        if draft and not is_forgotten and not _is_copy(store, event, visit, draft):
             if name not in self._sessions:
                 since = visit.ts if self._is_resumed else 0
                 self._sessions[name] = SessionImport(self._sink, visit, event.thread, since)
-            self._sessions[name].add(visit, draft)
+            self._sessions[name].add(visit, draft, forms[-1])
         elif draft:
             self._report.known += 1
         elif len(self._passed_over) < _MAX_PASSED_OVER:

@@ -9,6 +9,7 @@ from pathlib import Path
 from cavemem.base.errors import CavememError
 from cavemem.importers import peer_schemas
 from cavemem.importers.peer_source import Source
+from cavemem.privacy.pauses import Pauses
 from cavemem.transfer.sink import Sink
 
 # A table or two that tell the tool, and its reader.
@@ -42,6 +43,7 @@ def is_database(path: Path) -> bool:
 
 def read(path: Path, sink: Sink, cwd: str) -> None:
     path = path.resolve()
+    sink.pauses = Pauses(sink.home)
     # Even a reader makes files beside a WAL database, unless it is told that nothing is writing.
     mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     try:

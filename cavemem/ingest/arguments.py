@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import inner, string, text_of
 from cavemem.store.steps import ItemStatus, Plan, PlanItem
@@ -74,6 +74,18 @@ def answers(arguments: object) -> list[tuple[str, str]]:
     return [
         (str(asked), text_of(said)) for asked, said in inner(arguments, "answers").items() if said
     ]
+
+
+def texts(arguments: object, name: str = "") -> Iterator[tuple[str, str]]:
+    """Every text among the arguments, after its argument's name in small letters."""
+    if isinstance(arguments, str):
+        yield name, arguments
+    elif isinstance(arguments, Mapping):
+        for key, value in arguments.items():
+            yield from texts(value, str(key).lower())
+    elif isinstance(arguments, list):
+        for item in arguments:
+            yield from texts(item, name)
 
 
 def as_text(arguments: object) -> str:

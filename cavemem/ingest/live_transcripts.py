@@ -10,7 +10,8 @@ from contextlib import suppress
 
 from cavemem.base.errors import StoreError
 from cavemem.base.light_typing import TYPE_CHECKING
-from cavemem.base.project import Place, locate
+from cavemem.base.project import locate
+from cavemem.privacy import switches
 from cavemem.store import Store
 from cavemem.store.model import Session
 from cavemem.work import tasks
@@ -37,6 +38,8 @@ def bring_up_to_date(store: Store, reader: tasks.Reader, limit: int = _UPDATED) 
 
 
 def follow(store: Store, session: Session) -> None:
+    if switches.disabled_by_environment():
+        return
     try:
         status = os.stat(session.transcript)
     except (OSError, ValueError):
@@ -82,22 +85,22 @@ def _has_no_hook(event: "Event") -> bool:
     return event.kind in ("prompt", "remark", "stop", "rewind")
 
 
-def _store(store: Store, session: Session, events: "Iterable[Event]") -> None:
-    from cavemem.ingest import drafts, validation
-    from cavemem.ingest.duplicates import Held
-    from cavemem.privacy import switches
-
-    place = Place(session.worktree, session.worktree)
-    if not switches.serves(store.home.settings, locate(session.worktree)):
+def _store(store: Store, session: Session, events: "list[Event]") -> None:
+    if not events:
         return
+    from cavemem.ingest import drafts, validation
+    from cavemem.ingest.admission import Admission
+    from cavemem.ingest.duplicates import Held
+
+    place, admission = locate(session.worktree), Admission(store.home)
     held = None
     for given in events:
         try:
             event = validation.past_event(given._replace(session=session.id))
         except validation.InvalidEvent:
             continue
-        visit = drafts.visit(event, session.ide, place)
-        draft = drafts.draft(event, visit, store.gate)
+        visit = drafts.visit(event, session.ide, place._replace(worktree=session.worktree))
+        draft = drafts.draft(event, visit, store.gate) if admission.admits(event, visit) else None
         # What came before the hooks saw the session is left to `import --history`.
         if draft is None or draft.ts < session.started_at - _CLOCK_SLACK_MS:
             continue

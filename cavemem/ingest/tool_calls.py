@@ -7,20 +7,27 @@ from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.ingest import arguments
 from cavemem.plugin.events import ToolCall, string
+from cavemem.privacy.excluded import Exclusions
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
+from cavemem.store.model import NO_DETAILS, Draft
 from cavemem.store.steps import Call, Command, Decision, Edit, Plan, Proposal, Read, Search, Step
 
 MAX_OUTPUT = 8000
 MAX_INPUT = 2000
 MAX_PLAN = 20_000
 _MAX_SCANNED = 1_000_000
+_MAX_REDACTED = 24_000
+_MAX_SHRINKAGE = 1000
 _MAX_FILES = 50
 _MAX_NAMED_EXCLUSIONS = 5
 _MAX_LINE = 300  # of a command or a query, in the step; the text holds more
 _MAX_ITEM = 200
 _MAX_ITEMS = 100
 _FILE_ACTIONS = ("read", "write", "edit")
+_WITHOUT_FILES = ("plan", "proposal", "question")
+_COMMAND_ARGUMENTS = ("command", "cmd", "script", "code")
+_PROSE_ARGUMENTS = ("pattern", "query", "regex", "prompt", "description", "exclude", "ignore")
 _OWN_TOOLS = ("cavemem", "pensieve_")
 _OWN_RESULTS = ('{"hits":[{"id":', '{"hits":[]', '{"records":[{"id":', '{"id":"mem_')
 _OWN_COMMAND = (
@@ -43,7 +50,10 @@ def describe(given: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str,
     """Return the record's text and the call. Text is redacted before it is cut."""
     paths = arguments.files(given.arguments)
     names = tuple(relative_name(path, cwd, worktree) for path in paths[:_MAX_FILES])
-    hidden = _excluded_files(given, paths, cwd, gate)[:_MAX_NAMED_EXCLUSIONS]
+    if _reaches_excluded_project(given, paths, cwd, gate.exclusions):  # not even its files' names
+        call = Call(given.name, None, given.outcome, given.exit_code, excluded=True)
+        return excluded_text(given.name, ["another project"]), call
+    hidden = _excluded_files(given, paths, cwd, gate.exclusions)[:_MAX_NAMED_EXCLUSIONS]
     if hidden:
         step = _step_without_content(given, names)
         call = Call(given.name, step, given.outcome, given.exit_code, excluded=True)
@@ -132,13 +142,24 @@ def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
         "declined",
     ):
         return ""  # it only repeats the input
-    # Only the ends are kept, and no secret is as long as the margin that this leaves around them.
     output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
     output = frame.strip(without_colour(output))
+    output = gate.exclusions.filter_output(output, cwd, arguments.command(given.arguments))
     # The whole draft is redacted later. That is too late only for what is cut, or searched for an error.
-    if len(output) > MAX_OUTPUT or given.outcome != "ok":
-        output = gate.text(output)
-    return head_and_tail(gate.exclusions.filter_output(output, cwd), MAX_OUTPUT)
+    if len(output) <= MAX_OUTPUT and given.outcome == "ok":
+        return output
+    if len(output) <= _MAX_REDACTED:
+        return head_and_tail(gate.text(output), MAX_OUTPUT)
+    return _redacted_ends(output, gate)
+
+
+def _redacted_ends(output: str, gate: Gate) -> str:
+    """Only the ends are kept, and no secret is as long as the margin that is redacted with them."""
+    reach = _MAX_REDACTED // 2
+    head, tail = gate.text(output[:reach]), gate.text(output[-reach:])
+    if min(len(head), len(tail)) < reach - _MAX_SHRINKAGE:  # the margin would be kept as well
+        return head_and_tail(gate.text(output), MAX_OUTPUT)
+    return head_and_tail(head + output[reach:-reach] + tail, MAX_OUTPUT)
 
 
 def _folder(cwd: str, worktree: str) -> str:
@@ -158,11 +179,61 @@ def _error(given: ToolCall, output: str, worktree: str) -> str:
     return signature(output, worktree, certain=given.outcome == "failed")
 
 
-def _excluded_files(given: ToolCall, paths: list[str], cwd: str, gate: Gate) -> list[str]:
-    hidden = [path for path in paths if gate.exclusions.covers(path, cwd)]
-    names_its_files = bool(paths) and given.action in _FILE_ACTIONS
+def _reaches_excluded_project(
+    given: ToolCall, paths: list[str], cwd: str, exclusions: Exclusions
+) -> bool:
+    if not exclusions.has_projects or given.action in _WITHOUT_FILES:
+        return False
+    if any(exclusions.in_excluded_project(path, cwd) for path in paths):
+        return True
     if given.action == "shell":
-        hidden += gate.exclusions.named_in(arguments.command(given.arguments), cwd)
-    elif given.action not in ("plan", "proposal", "question") and not names_its_files:
-        hidden += gate.exclusions.named_in(arguments.as_text(given.arguments), cwd)
-    return hidden
+        folder = string(given.arguments, "workdir", "cwd", "directory", "dir_path")
+        line = f"'{folder}' {arguments.command(given.arguments)}"
+        return exclusions.reaches_excluded_project(line, cwd)
+    if paths and given.action in _FILE_ACTIONS:
+        return False
+    texts = (text for _, text in arguments.texts(given.arguments))
+    return any(exclusions.reaches_excluded_project(text, cwd) for text in texts)
+
+
+def _excluded_files(
+    given: ToolCall, paths: list[str], cwd: str, exclusions: Exclusions
+) -> list[str]:
+    hidden = [path for path in paths if exclusions.covers(path, cwd)]
+    if given.action == "shell":
+        return hidden + exclusions.shown_by(arguments.command(given.arguments), cwd)
+    if given.action in _WITHOUT_FILES or (paths and given.action in _FILE_ACTIONS):
+        return hidden
+    for name, text in arguments.texts(given.arguments):
+        if name in _COMMAND_ARGUMENTS:
+            hidden += exclusions.shown_by(text, cwd)
+        elif not any(word in name for word in _PROSE_ARGUMENTS):
+            hidden += exclusions.named_by(text, cwd, is_certain="path" in name or "file" in name)
+    return list(dict.fromkeys(hidden))
+
+
+def without_excluded(draft: Draft, gate: Gate) -> Draft:
+    """Apply today's exclusions to a tool call that was captured earlier, or elsewhere."""
+    exclusions, call = gate.exclusions, draft.details.call
+    if draft.kind != "tool_call" or (call and call.excluded):
+        return draft
+    if not exclusions.may_occur_in(draft.text):
+        return draft
+    cut = call.output_at if call else None
+    given = draft.text[:cut]
+    if call and isinstance(call.step, Command):
+        hidden = exclusions.shown_by(given.removeprefix("$ "), "")
+    elif call and isinstance(call.step, Edit | Read):
+        hidden = [path for path in call.step.files if exclusions.covers(path)]
+    elif call:
+        hidden = []
+    else:  # the first line names the input, and the npm package writes the output after it
+        hidden = exclusions.named_anywhere_in(given.partition("\n")[0].partition(" output=")[0])
+    if hidden:
+        text = excluded_text("Tool call", hidden[:_MAX_NAMED_EXCLUSIONS])
+        return draft._replace(text=text, details=NO_DETAILS)
+    if call is None:
+        return draft._replace(text=exclusions.filter_output(draft.text, ""))
+    if cut is None:
+        return draft
+    return draft._replace(text=given + exclusions.filter_output(draft.text[cut:], "", given))

@@ -40,6 +40,7 @@ class _Model:
         from cavemem.providers import lookup
 
         self.embedder: Embedder = lookup.model(settings, "embedding")
+        self._own_patterns = settings["privacy.secretPatterns"]
         self._prefix = f"{settings['embedding.provider']} {self.embedder.id}, "
 
     def name(self, vector: Sequence[float]) -> str:
@@ -51,7 +52,9 @@ class _Model:
     def embed(self, texts: Sequence[str], seconds: float = _BATCH_SECONDS) -> list[list[float]]:
         from cavemem.providers.asking import within
 
-        sent = [head_and_tail(secrets.mask(text), _MAX_CHARACTERS) for text in texts]
+        sent = [
+            head_and_tail(secrets.mask(text, self._own_patterns), _MAX_CHARACTERS) for text in texts
+        ]
         found = within(seconds, self.embedder.embed, sent, seconds)
         if not _are_vectors(found, len(texts)):
             raise ProviderError("The provider did not give one vector for each text.", "skip")

@@ -10,7 +10,6 @@ from cavemem.base.text import head_and_tail
 from cavemem.context import summary
 from cavemem.memory import extraction
 from cavemem.plugin.providers import ProviderError
-from cavemem.privacy import secrets
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.jobs import JobKind
@@ -80,7 +79,7 @@ def _summarize(store: Store, key: int, seconds: float) -> int:
     sources = store.records.sources(key, _SOURCES)
     if not sources:
         return 0
-    reply = _ask(store, _SUMMARIZE, _transcript(sources), seconds)
+    reply = _ask(store, _SUMMARIZE, _transcript(store, sources), seconds)
     texts = {part: extraction.text(reply.get(part)) for part in summary.FIVE_PARTS}
     parts = {part: text for part, text in texts.items() if text}
     if len(parts) < _LEAST_PARTS:
@@ -97,7 +96,7 @@ def _distill(store: Store, key: int, seconds: float) -> int:
     sources = store.records.sources(key, _SOURCES)
     if not sources:
         return 0
-    items = _ask(store, _DISTILL, _transcript(sources), seconds).get("knowledge")
+    items = _ask(store, _DISTILL, _transcript(store, sources), seconds).get("knowledge")
     if not isinstance(items, list):
         raise ProviderError("The model's reply was not a list of knowledge.", "skip")
     with store.transaction():
@@ -146,16 +145,16 @@ def _ask(store: Store, instructions: str, text: str, seconds: float) -> dict[str
 
     model = lookup.model(store.home.settings, "llm")
     # Masked even if the user stores secrets: that choice was about their own disk.
-    reply = asking.ask(model, instructions, secrets.mask(text), seconds)
+    reply = asking.ask(model, instructions, store.gate.mask(text), seconds)
     cleared: dict[str, Any] = store.gate.data(reply)
     return cleared
 
 
-def _transcript(sources: list[Record]) -> str:
+def _transcript(store: Store, sources: list[Record]) -> str:
     lines = []
     for record in sources:
         width = _CALL_WIDTH if record.kind == "tool_call" else _PROSE_WIDTH
-        lines.append(f"[{record.kind}] {head_and_tail(secrets.mask(record.text), width)}")
+        lines.append(f"[{record.kind}] {head_and_tail(store.gate.mask(record.text), width)}")
     return "\n".join(lines)
 
 

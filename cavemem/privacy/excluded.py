@@ -1,93 +1,148 @@
-"""Recognising the files that `privacy.excludePatterns` names, wherever they turn up."""
+"""Which files are excluded: by `privacy.excludePatterns`, or by being in an excluded project."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from collections.abc import Iterable
+from functools import lru_cache
+
+from cavemem.base.project import locate
+from cavemem.base.text import folded
+from cavemem.privacy import switches
 
 _SEPARATORS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,:@{}", " "))
-_PATH_MARKS = frozenset("/\\~*?")
-_MAX_GLOB_MATCHES = 500
+_MAX_PATH = 500
+_CACHED_FOLDERS = 1024
+_MAX_FOLDERS = 8
+_IN_A_VIRTUAL_ENVIRONMENT = frozenset(["bin", "scripts", "lib", "lib64", "include", "pyvenv.cfg"])
 
 
 class Exclusions:
     """Patterns are globs that match at any depth, as in .gitignore, but whatever the case."""
 
-    def __init__(self, patterns: Iterable[str]) -> None:
+    def __init__(self, patterns: Iterable[str], projects: Iterable[str] = ()) -> None:
         globs = (_normal(os.path.expanduser(pattern)).strip() for pattern in patterns)
         self._globs = [(_literal(glob), glob) for glob in globs if glob]
+        self._projects = list(projects)
+        self.has_projects = bool(self._projects)
+        self._is_excluded_folder = lru_cache(_CACHED_FOLDERS)(self._locate_and_check)
 
     def covers(self, path: str, cwd: str = "") -> bool:
-        full = os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
-        return self._matches(full) or (
-            os.path.islink(full) and self._matches(os.path.realpath(full))
-        )
+        """Whether a pattern names the file, or the file that it links to."""
+        full = _resolved(path, cwd)
+        if self._matches(full, cwd):
+            return True
+        return os.path.islink(full) and self._matches(os.path.realpath(full), cwd)
 
-    def named_in(self, command: str, cwd: str) -> list[str]:
-        """The excluded files that a command or a tool's arguments mention."""
-        if not self._globs:
+    def in_excluded_project(self, path: str, cwd: str) -> bool:
+        if not self._projects or len(path) > _MAX_PATH:
+            return False
+        full = _resolved(path, cwd)
+        if os.path.islink(full):
+            full = os.path.realpath(full)
+        if not os.path.isabs(full) or not (os.path.exists(full) or "/" in _normal(path)):
+            return False
+        return self._is_excluded_folder(full if os.path.isdir(full) else os.path.dirname(full))
+
+    def reaches_excluded_project(self, text: str, cwd: str) -> bool:
+        """Whether a command or an argument names anything in one."""
+        if not self._projects:
+            return False
+        return any(self.in_excluded_project(word, cwd) for word in _words(text))
+
+    def shown_by(self, command: str, cwd: str) -> list[str]:
+        """The excluded files whose content a shell command may print, or hold."""
+        if not self._globs or not self._is_suspect(command, cwd):
             return []
-        words = command.translate(_SEPARATORS).split()
-        if "'" in command or '"' in command:  # a quoted name may hold spaces, or be split by quotes
-            words += command.split('"')[1::2] + command.split("'")[1::2]
-            words += command.replace("'", "").replace('"', "").translate(_SEPARATORS).split()
-        folders = [cwd, *(os.path.join(cwd, b) for a, b in pairwise(words) if a == "cd")][:8]
-        candidates = dict.fromkeys(word for word in words if 0 < len(word) < 500)
-        is_suspect = self.may_occur_in(" ".join([*candidates, *folders]))
-        found = []
-        for word in candidates:
-            for folder in folders:
-                if is_suspect or _may_lead_elsewhere(word, folder):
-                    found += [path for path in _expand(word, folder) if self.covers(path, folder)]
-        return list(dict.fromkeys(found))
+        from cavemem.privacy import mentions
+
+        return mentions.in_command(command, cwd, self)
+
+    def named_by(self, argument: str, cwd: str, is_certain: bool) -> list[str]:
+        """The excluded files, if the whole of a tool's argument is a path or a glob."""
+        if len(argument) > _MAX_PATH or "\n" in argument or not self._is_suspect(argument, cwd):
+            return []
+        from cavemem.privacy import mentions
+
+        return mentions.in_argument(argument, cwd, is_certain, self)
+
+    def named_anywhere_in(self, text: str) -> list[str]:
+        """For another tool's record of a call, whose structure is unknown."""
+        words = sorted(_words(text))
+        return [path for word in words for path in self.named_by(word, "", is_certain=False)]
+
+    def filter_output(self, output: str, cwd: str, command: str = "") -> str:
+        """Drop what a search or a diff over many files shows of an excluded one."""
+        if not (self._projects or self.may_occur_in(output)):
+            return output
+        from cavemem.privacy import listings
+
+        return listings.without_excluded(output, cwd, command, self)
 
     def may_occur_in(self, text: str) -> bool:
         """A quick test that most text fails."""
         lowered = _normal(text)
         return any(literal in lowered for literal, _ in self._globs)
 
-    def filter_output(self, output: str, cwd: str) -> str:
-        """Drop what a search or a diff over many files shows of an excluded one."""
-        if not self.may_occur_in(output):
-            return output
-        kept = []
-        hidden_until: tuple[str, ...] = ()
-        for line in output.split("\n"):
-            if hidden_until and not (line or "\n").startswith(hidden_until):
+    def may_name_a_file(self, line: str) -> bool:
+        return self.may_occur_in(line) or (bool(self._projects) and "/" in _normal(line))
+
+    def _is_suspect(self, command: str, cwd: str) -> bool:
+        """False for most commands, which then need not be parsed."""
+        unquoted = command.replace("'", "").replace('"', "")
+        if self.may_occur_in(f"{cwd} {unquoted}") or "*" in command or "?" in command:
+            return True
+        words = _words(command)
+        if "find" in words or (not words.isdisjoint(("grep", "rg")) and _may_hide_names(words)):
+            return True
+        folders = [cwd, *(os.path.join(cwd, word) for word in words if "cd" in words)]
+        folders = list(filter(os.path.isdir, folders))[:_MAX_FOLDERS] or [cwd]
+        return any(os.path.islink(os.path.join(folder, w)) for w in words for folder in folders)
+
+    def _matches(self, path: str, cwd: str) -> bool:
+        normal = _normal(path)
+        for literal, glob in self._globs:
+            if literal not in normal:
                 continue
-            hidden_until = ()
-            if line.startswith(("diff ", "==> ", "+++ ")) and self.named_in(line, cwd):
-                hidden_until = ("diff ", "==> ", "commit ")
-            elif path := self._prefix(line, cwd):
-                line = f"{path}: [excluded]"
-            kept.append(line)
-        return "\n".join(kept)
+            for match in re.finditer(_regex(glob), normal):
+                if not _is_a_namesake(glob, normal[: match.end()], path, cwd):
+                    return True
+        return False
 
-    def _prefix(self, line: str, cwd: str) -> str:
-        """The excluded file in grep's `path:match` or `path-7-context`."""
-        start = line[:300]
-        if self.may_occur_in(start):
-            for mark in re.finditer(r"[:-](?=.)", start):
-                path = start[: mark.start()].strip()
-                if " " not in os.path.basename(path) and self._matches(os.path.join(cwd, path)):
-                    return path
-        return ""
-
-    def _matches(self, path: str) -> bool:
-        path = _normal(path)
-        suspects = [glob for literal, glob in self._globs if literal in path]
-        return any(re.search(_regex(glob), path) for glob in suspects)
+    def _locate_and_check(self, folder: str) -> bool:
+        return switches.is_excluded(self._projects, locate(folder))
 
 
-def _may_lead_elsewhere(word: str, folder: str) -> bool:
-    """Whether the word may stand for a file of another name."""
-    if ".." in folder or not _PATH_MARKS.isdisjoint(word) or word in (".", ".."):
+def _is_a_namesake(glob: str, matched: str, path: str, cwd: str) -> bool:
+    """Whether a pattern that is meant for files has matched a folder, such as `~/.envs`."""
+    inside = _normal(path)[len(matched) :].split("/")[1:]
+    if not (inside or os.path.isdir(path)):
+        return False
+    name = glob.rpartition("/")[2]
+    if name.startswith(".env") and (not inside or not _IN_A_VIRTUAL_ENVIRONMENT.isdisjoint(inside)):
         return True
-    return os.path.islink(f"{folder or '.'}/{word}")
+    is_for_files = name.startswith((".", "*.")) and "*" in name
+    return is_for_files and not (cwd and matched.startswith(_normal(locate(cwd).worktree) + "/"))
+
+
+def _may_hide_names(words: set[str]) -> bool:
+    """Whether a search may have an option, such as `-h`, to print no file names."""
+    options = [word for word in words if word.startswith("-")]
+    return any("h" in option or option in ("-I", "--no-filename") for option in options)
+
+
+def _resolved(path: str, cwd: str) -> str:
+    return os.path.normpath(os.path.join(cwd, os.path.expanduser(path.replace("$HOME/", "~/"))))
+
+
+def _words(text: str) -> set[str]:
+    words = text.translate(_SEPARATORS).split()
+    words += text.split('"')[1::2] + text.split("'")[1::2]  # a quoted name may hold spaces
+    words += [word.replace("\0", " ") for word in text.replace("\\ ", "\0").split() if "\0" in word]
+    return {word for word in words if 0 < len(word) < _MAX_PATH and "\0" not in word}
 
 
 def _normal(path: str) -> str:
-    return path.replace("\\", "/").lower()
+    return folded(path.replace("\\", "/"))
 
 
 def _literal(glob: str) -> str:
@@ -96,6 +151,7 @@ def _literal(glob: str) -> str:
     return max(plain.replace("?", "*").replace("/", "*").split("*"), key=len)
 
 
+@lru_cache
 def _regex(glob: str) -> str:
     wild = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     body = glob.removeprefix("./").removeprefix("**/").strip("/")
@@ -108,12 +164,4 @@ def _regex(glob: str) -> str:
         re.compile(pattern)
     except re.error:  # a backward range such as [z-a]
         pattern = re.escape(body)
-    return f"(?:^|/){pattern}(?:/|$)"
-
-
-def _expand(word: str, cwd: str) -> Iterator[str]:
-    yield word
-    if ("*" in word or "?" in word) and word.count("*") < 4:
-        from glob import iglob
-
-        yield from islice(iglob(os.path.expanduser(word), root_dir=cwd or None), _MAX_GLOB_MATCHES)
+    return f"(?:^|/){pattern}(?=/|$)"

@@ -9,32 +9,44 @@ from cavemem.privacy import secrets
 from cavemem.privacy.excluded import Exclusions
 from cavemem.privacy.spans import drop_private
 
-_CACHED_WORDS = 256
-_WORD = 12  # characters
+_CACHED_TEXTS = 1024
+_SHORT = 300  # characters; the same names, paths and commands come again and again
 
 
 class Gate:
-    def __init__(self, settings: Settings) -> None:
-        self._redact: bool = settings["privacy.redactSecrets"]
-        self.exclusions = Exclusions(settings["privacy.excludePatterns"])
-        self._word = lru_cache(_CACHED_WORDS)(self.text)  # the same few come in every record
+    def __init__(self, settings: Settings, always_masks: bool = False) -> None:
+        """`always_masks` is for text that leaves the machine, whatever the user keeps on disk."""
+        self.masks: bool = always_masks or settings["privacy.redactSecrets"]
+        self.own_patterns: list[str] = settings["privacy.secretPatterns"]
+        self.exclusions = Exclusions(
+            settings["privacy.excludePatterns"], settings["capture.excludeProjects"]
+        )
+        self._short = lru_cache(_CACHED_TEXTS)(self._redacted)
 
     def text(self, text: str) -> str:
         """Call this before cutting: half a key matches no pattern."""
-        if not text:
-            return text
-        text = drop_private(well_formed(text))
-        return secrets.mask(text) if self._redact else text
+        return self._short(text) if len(text) <= _SHORT else self._redacted(text)
 
     def data(self, value: Any, key: str = "") -> Any:
         """The same for each string in JSON-like data, where a key such as `password` counts."""
         if isinstance(value, str):
-            value = self._word(value) if len(value) <= _WORD else self.text(value)
-            if self._redact and key and secrets.is_named_secret(key, value):
-                return "[redacted secret]"
+            value = self.text(value)
+            if self.masks and key and secrets.is_named_secret(key, value):
+                return f"{secrets.MASK}secret]"
             return value
         if isinstance(value, dict):
-            return {self._word(str(k)): self.data(v, str(k)) for k, v in value.items()}
+            return {self.text(str(k)): self.data(v, str(k)) for k, v in value.items()}
         if isinstance(value, list | tuple):
-            return [self.data(item) for item in value]
+            return [self.data(item, key) for item in value]
         return value
+
+    def mask(self, text: str) -> str:
+        """Mask secrets, even if the settings say to store them."""
+        return secrets.mask(text, self.own_patterns)
+
+    def forget_cached_words(self) -> None:
+        self._short.cache_clear()
+
+    def _redacted(self, text: str) -> str:
+        text = drop_private(well_formed(text))
+        return self.mask(text) if self.masks else text

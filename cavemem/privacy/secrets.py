@@ -1,151 +1,154 @@
 """Finding and masking credentials.
 
-Compiling a pattern costs a hook more than running it, so each waits for one of its literals.
-Every pattern must take linear time: repeats are bounded, or cannot start twice in one run.
+There are three ways to find one: by its place in a known form (`rules`), by its own shape
+(`token_rules`, `unknown_tokens`), and by the name that it is given (`assignments`).
+
+Loading code and compiling a pattern cost a hook more than running them, so each waits for a plain
+word that most text lacks. All of it must take linear time: a pattern's repeats are bounded, or
+cannot start twice in one run of characters.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-_EDGE = r"(?<![A-Za-z0-9])"
-_RUN = r"(?<![\w-])"
-_MASK = "[redacted "
+from cavemem.privacy import rules
+from cavemem.privacy.rules import Found, Rule
 
-# Kind, literals, pattern. With a group, only the group is secret.
-_FORMATS: tuple[tuple[str, tuple[str, ...], str], ...] = (
-    ("private key", ("PRIVATE KEY",),
-     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)"
-     r"(?:-----END [A-Z ]{0,50}-----|\Z)"),
-    ("AWS key", ("AKIA", "ASIA"), _EDGE + r"A[KS]IA[A-Z0-9]{16}(?![A-Z0-9])"),
-    ("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-     r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}"),
-    ("GitLab token", ("glpat-",), r"glpat-[\w-]{16,}"),
-    ("API key", ("sk-",),
-     _EDGE + r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|(?=[a-z-]{0,80}[A-Z0-9])[\w-]{20,})"),
-    ("Stripe key", ("k_live_", "k_test_", "whsec_"),
-     r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
-    ("Slack token", ("xox", "xapp-"), r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
-    ("webhook", ("hooks.slack.com/", "/api/webhooks/"),
-     r"(?:hooks\.slack\.com/\w{1,20}|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})"),
-    ("Google key", ("AIza", "ya29.", "GOCSPX-"), r"(?:AIza|ya29\.|GOCSPX-)[\w-]{24,}"),
-    ("npm token", ("npm_",), r"npm_[A-Za-z0-9]{30,}"),
-    ("PyPI token", ("pypi-Ag",), r"pypi-Ag[\w-]{30,}"),
-    ("SendGrid key", ("SG.",), _RUN + r"SG\.[\w-]{16,}+\.[\w-]{16,}"),
-    ("API key", ("hf_", "gsk_", "xai-", "dop_v1_", "shpat_", "lin_api_", "sbp_", "hvs.", "pplx-"),
-     _EDGE + r"(?:hf_|gsk_|xai-|dop_v1_|shpat_|lin_api_|sbp_|hvs\.|pplx-)[A-Za-z0-9]{24}[\w-]*"),
-    ("age key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{20,}"),
-    ("JWT", ("eyJ",), _RUN + r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
-    ("password", ("://",), r"://[^\s:/@]{0,200}+:((?![$<{*%\[])[^\s/\"'<>]{1,200})@(?=[\w\[])"),
-    ("password", ("curl ",),
-     r"curl [^\n]{0,200}?(?:-u|--user) ?['\"]?[^\s:]{1,80}:((?![$<{\[])[^\s'\"]{3,})"),
-    ("password", ("mysql", "sshpass"),
-     r"(?:mysql\w{0,8} [^\n|;&]{0,200}?(?<= )-p|sshpass -p ?)['\"]?((?![$<{\[])[^\s'\"]{3,})"),
-    ("token", ("earer ", "Basic ", "uthorization"),
-     r"(?:[Bb]earer|uthorization[\"']?: ?[\"']?(?:Basic|[Tt]oken)) +"
-     r"((?=[a-z_-]{0,80}[A-Z0-9])(?![A-Z_]{1,80}\b)[\w.~+/=-]{12,})"),
-)  # fmt: skip
-
-_NAMES = ("pass", "pwd", "secret", "token", "key", "credential")
-_SECRET_NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<=[a-z]_)(?:pass|pwd)|secret|token|credentials?"
-    r"|(?:api|access|secret|private|account|auth|signing|encryption|master|license)[_-]?key"
-    r"|secret_key_base)"
-)
-_VALUE = r"""(?:"([^"\n]{4,500})"|'([^'\n]{4,500})'|([^\s"'`,;&\\]{4,}+))"""
-_ASSIGNED = (
-    rf"(?i)({_SECRET_NAME}(?:\\?[\"'])?[ \t]{{0,20}}(?::=|=>|[:=](?![:=]))[ \t]{{0,20}}\\?"
-    rf"|--(?:password|token|api-key|secret) |(?:password|api key|token|secret) is:? ){_VALUE}"
-)
-_AFTER_A_NAME = (
-    r"""[a-z_]{0,6}\\?["']?[ \t]{0,20}[:=]|[a-z]{0,4} is"""  # in all of those but a flag
-)
-_REFERENCE = r"[$<{%*\[(/~.]|(?:your|example|changeme|xxx|placeholder)|https?://"
-_CODE = r"[A-Za-z_][\w.]*+(?:[(\[<].*)?[)\]}:.!?]*|\d{1,5}\W*"
+MASK = "[redacted "
+RULES_VERSION = 2  # raise it when the rules improve, and doctor checks stored records again
+_SHORTEST = 8  # characters of a text that can hold both a secret and a sign of it
+_LONG_WORD = b"x" * 16
+_PREFIX_REACH = 60  # from a vendor's prefix or address to the long word of its token
+_CAPITALS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_WORD_CHARACTERS = _CAPITALS + _CAPITALS.lower() + b"0123456789_-"
+_SPACED = bytes(byte if byte in _WORD_CHARACTERS else ord(" ") for byte in range(256)).lower()
+_OUTLINE = b"x" * ord(" ") + b" " + b"x" * (255 - ord(" "))
+_NAME_CUES = b"pass pw secret token key cred auth psk mnemonic".split()
+_FALSE_CUES = (b"passed ", b"passing ", b"passes ", b"keyword ", b"author ")
+_CACHED_WORDS = 4096
+_IN_CONTEXT = rules.by_words(rules.IN_CONTEXT)
+_RULE_CUES = set().union(*(cues for cues, _ in _IN_CONTEXT))
 
 
-def mask(text: str) -> str:
-    for kind, pattern in _formats_in(text):
-        text = _replace(text, kind, [m.span(m.lastindex or 0) for m in re.finditer(pattern, text)])
-    return _replace(text, "secret", list(_assigned(text)))
+def mask(text: str, own_patterns: Sequence[str] = ()) -> str:
+    """Replace each secret with `[redacted KIND]`. `own_patterns` are the user's."""
+    found = list(find(text, own_patterns))
+    if not found:
+        return text
+    parts = []
+    position = 0
+    # The sort is stable, so of two findings at one place, the earlier rule names the kind.
+    for start, end, kind in sorted(found, key=lambda one: one.start):
+        if start >= position:
+            parts += [text[position:start], f"{MASK}{kind}]"]
+        position = max(position, end)
+    return "".join(parts) + text[position:]
 
 
-def kind_in(text: str) -> str:
+def kind_in(text: str, own_patterns: Sequence[str] = ()) -> str:
     """What sort of secret the text holds, if any."""
-    for kind, pattern in _formats_in(text):
-        if re.search(pattern, text):
-            return kind
-    return "password or key" if any(_assigned(text)) else ""
+    for found in find(text, own_patterns):
+        return "password or key" if found.kind == "secret" else found.kind
+    return ""
 
 
 def is_named_secret(name: str, value: str) -> bool:
     """Whether a field of this name makes its value a secret."""
-    lowered = name.lower()
-    named = any(part in lowered for part in _NAMES) and re.search(_SECRET_NAME + "$", lowered)
-    return bool(named and len(value) >= 4 and _is_literal(named[0], value, quoted=True))
+    lowered = name.lower().encode("ascii", "replace")
+    if not any(cue in lowered for cue in _NAME_CUES):
+        return False
+    from cavemem.privacy import names, values
+
+    return values.is_secret(value, names.strength(name), is_literal=True)
 
 
-def _formats_in(text: str) -> Iterator[tuple[str, str]]:
-    for kind, literals, pattern in _FORMATS:
-        for literal in literals:  # a plain loop, because this runs for every field of every event
-            if literal in text:
-                yield kind, pattern
-                break
+def find(text: str, own_patterns: Sequence[str] = ()) -> Iterator[Found]:
+    """The findings may overlap, and are in no order."""
+    if MASK in text:  # a mask is no secret, and the kind that it names is no sign of one
+        text = re.sub(r"\[redacted [\w -]{1,40}\]", lambda old: "*" * len(old[0]), text)
+    if len(text) >= _SHORTEST:
+        yield from _by_our_rules(text)
+    for pattern in own_patterns:
+        yield from _by_own_pattern(text, pattern)
 
 
-def _assigned(text: str) -> Iterator[tuple[int, int]]:
-    """Values given to a name such as `password`, unless they are code or a placeholder."""
-    for start, end in _lines_with_names(text):
-        for match in re.compile(_ASSIGNED).finditer(text, start, end):
-            group = match.lastindex or 0
-            if _is_literal(match[1], match[group], quoted=group < 4):
-                yield match.span(group)
+def _by_our_rules(text: str) -> Iterator[Found]:
+    text = text.replace("\\\r\n", " \\\n")  # a continued line, as the rules know it
+    # Only the words, in small letters and at their positions in the text.
+    spaced = text.encode("ascii", "replace").translate(_SPACED) + b" "
+    words = set(spaced.split())
+    outline = spaced.translate(_OUTLINE)
+    if _LONG_WORD in outline:
+        yield from _by_shape(text, outline, words)
+    if "@" in text and "://" in text:
+        yield from rules.IN_URLS.find(text)
+    if not text.isascii() and any(cue in text for cue in rules.IN_OTHER_SCRIPTS.cues.split()):
+        yield from rules.IN_OTHER_SCRIPTS.find(text)
+    if not _RULE_CUES.isdisjoint(words):
+        yield from _by_rules(_IN_CONTEXT, text, words)
+    yield from _by_name(text, spaced)
 
 
-def _lines_with_names(text: str) -> list[tuple[int, int]]:
-    """An assignment lies within one line, and trying its pattern on every line is slow."""
-    # This is the one letter that grows when it is lowered, which would shift the positions.
-    lowered = text.replace("İ", "i").lower().replace("passed", "      ") + "\n"
-    lines = set()
-    for name in _NAMES:
-        at = lowered.find(name)
+def _by_rules(
+    table: list[tuple[set[bytes], Rule]], text: str, words: set[bytes]
+) -> Iterator[Found]:
+    for cues, rule in table:
+        if not cues.isdisjoint(words):
+            yield from rule.find(text)
+
+
+def _by_shape(text: str, outline: bytes, words: set[bytes]) -> Iterator[Found]:
+    odd = [(start, end) for start, end in _long_words(outline) if _may_be_random(text[start:end])]
+    if not odd:
+        return
+    from cavemem.privacy import token_rules, unknown_tokens
+
+    around = " ".join({text[max(start - _PREFIX_REACH, 0) : end + 1] for start, end in odd})
+    for rule in dict.fromkeys(rule for cue, rule in token_rules.BY_CUE if cue in around):
+        yield from rule.find(text)
+    yield from _by_rules(token_rules.BY_WORDS, text, words)
+    yield from unknown_tokens.find(text, odd)
+
+
+def _long_words(outline: bytes) -> Iterator[tuple[int, int]]:
+    start = outline.find(_LONG_WORD)
+    while start >= 0:
+        end = outline.index(b" ", start)
+        yield start, end
+        start = outline.find(_LONG_WORD, end)
+
+
+@lru_cache(_CACHED_WORDS)
+def _may_be_random(word: str) -> bool:
+    """A quick test that most long identifiers fail."""
+    letters = word.encode().translate(None, b"_-")
+    if not letters.isalpha():
+        return bool(letters)
+    longest = max(map(len, word.replace("-", "_").split("_")))
+    if letters.isupper() or letters.islower():
+        return longest >= len(_LONG_WORD)
+    small = letters.translate(None, _CAPITALS)
+    return longest >= 2 * len(_LONG_WORD) or 4 * len(small) < 3 * len(letters)
+
+
+def _by_name(text: str, spaced: bytes) -> Iterator[Found]:
+    spans = set()
+    for cue in _NAME_CUES:
+        at = spaced.find(cue)
         while at >= 0:
-            end = at + len(name)
-            if lowered[at - 1] == "-" or re.compile(_AFTER_A_NAME).match(lowered, end):
-                end = lowered.index("\n", at)
-                lines.add((lowered.rfind("\n", 0, at) + 1, end))
-            at = lowered.find(name, end)
-    return sorted(lines)
+            end = spaced.index(b" ", at)
+            if not spaced.startswith(_FALSE_CUES, at):
+                spans.add((spaced.rfind(b" ", 0, at) + 1, end))
+            at = spaced.find(cue, end)
+    if spans:
+        from cavemem.privacy import assignments
+
+        yield from assignments.find(text, sorted(spans))
 
 
-def _is_literal(lead: str, value: str, quoted: bool) -> bool:
-    if len(value) >= 30 and re.fullmatch(r"/[A-Za-z0-9+/]*[A-Z][A-Za-z0-9+/]*=*", value[:200]):
-        return True  # base64 that happens to start as a path does
-    if re.match(_REFERENCE, value, re.IGNORECASE):
-        return False
-    password = lead.lower().lstrip("-").startswith(("pass", "pwd"))
-    if quoted:
-        names_a_variable = "_" in value and value.replace("_", "").isalpha() and value.isupper()
-        return not names_a_variable and (password or (len(value) >= 8 and " " not in value))
-    if len(value) < (6 if password else 8):
-        return False
-    if not re.fullmatch(_CODE, value):
-        return any(c.isdigit() for c in value) or not lead.endswith((" is ", ": "))
-    word = value.rstrip(")]}:.!?")
-    dotted = "." in word and not any(
-        len(part) > 11 and re.search(r"\d", part) for part in word.split(".")
-    )
-    if dotted or "(" in word or "[" in word or "<" in word:
-        return False
-    if any(c.isdigit() for c in word):
-        return True
-    scrambled = len(word) >= 16 and 0.3 < sum(c.isupper() for c in word) / len(word) < 0.8
-    return scrambled or (lead.isupper() and lead.endswith("="))  # a line of an environment file
-
-
-def _replace(text: str, kind: str, spans: list[tuple[int, int]]) -> str:
-    parts = []
-    position = 0
-    for start, end in spans:
-        parts += [text[position:start], f"{_MASK}{kind}]"]
-        position = end
-    return "".join(parts) + text[position:]
+def _by_own_pattern(text: str, pattern: str) -> Iterator[Found]:
+    for match in re.finditer(pattern, text):
+        group = "secret" if match.groupdict().get("secret") else 0
+        if match[group].strip("*"):
+            yield Found(*match.span(group), "secret")

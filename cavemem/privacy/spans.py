@@ -2,7 +2,9 @@
 
 import re
 
-_TAG = r"(?i)<(/?)private(?:\s[^<>]*+>?|/?>|$)"
+# Words without a value, as in `<private key>` or `<private ip address>`, make it a placeholder,
+# unless it is closed.
+_TAG = r"(?i)<(/?)private(?:\s++(?:[\w-]++\s*+=[^<>]*+>?|/?>|$)|/?>|$|(\s[^<>]*+>))"
 
 
 def drop_private(text: str) -> str:
@@ -11,7 +13,10 @@ def drop_private(text: str) -> str:
         return text
     kept = []
     depth = position = 0
+    last_closing = text.replace("İ", "i").lower().rfind("</private")
     for tag in re.finditer(_TAG, text):
+        if tag[2] and not tag[1] and (depth or last_closing < tag.start()):
+            continue
         if not depth:
             kept.append(text[position : tag.start()])
         if tag[1]:

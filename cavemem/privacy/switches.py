@@ -1,34 +1,85 @@
-"""Whether cavemem is switched on for a project."""
+"""Whether cavemem is switched on: for this process, for a project, and at a time."""
 
 import os
+import sys
 
+from cavemem.base import clock
+from cavemem.base.home import Home
+from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
+from cavemem.base.text import composed, folded
+
+if TYPE_CHECKING:
+    from cavemem.privacy.pauses import Pause
 
 DISABLE_VARIABLE = "CAVEMEM_DISABLE"
+PAUSES_FILE = "pauses.json"
+MARKS_FOLDER = "off"
+_IGNORES_CASE = sys.platform in ("darwin", "win32")
 
 
 def disabled_by_environment() -> bool:
-    return os.environ.get(DISABLE_VARIABLE, "").lower() not in ("", "0", "false", "no")
+    return os.environ.get(DISABLE_VARIABLE, "").strip().lower() not in ("", "0", "false", "no")
+
+
+def why_off(home: Home, place: Place) -> str:
+    """Why hooks do nothing in this place now. Empty if they work."""
+    if disabled_by_environment():
+        return f"{DISABLE_VARIABLE} is set"
+    if is_excluded(home.settings["capture.excludeProjects"], place):
+        return "capture.excludeProjects names this project"
+    if not serves(home.settings, place):
+        return "capture.enabled is false"
+    pause = pause_in(home, place)
+    return pause.describe() if pause else ""
+
+
+def pause_in(home: Home, place: Place) -> "Pause | None":
+    if not os.path.exists(home.path(PAUSES_FILE)):  # usually, and then the module need not load
+        return None
+    from cavemem.privacy.pauses import Pauses
+
+    return Pauses(home).covering(place, clock.now())
 
 
 def serves(settings: Settings, place: Place) -> bool:
-    if is_listed(settings["capture.excludeProjects"], place):
+    if is_excluded(settings["capture.excludeProjects"], place):
         return False
     return settings["capture.enabled"] or is_listed(settings["capture.includeProjects"], place)
 
 
-def is_listed(patterns: list[str], place: Place) -> bool:
+def is_excluded(patterns: list[str], place: Place) -> bool:
+    """A doubt counts against capture: letter case is ignored, and a plain folder's parents count."""
     if not patterns:
         return False
-    from fnmatch import fnmatch
+    names = [place.name]
+    if place.remote:
+        names.append(place.remote.rpartition("/")[2])
+    if not os.path.exists(os.path.join(place.worktree, ".git")):
+        below_home = place.root.removeprefix(os.path.expanduser("~"))
+        names += below_home.replace("\\", "/").split("/")
+    return _matches(patterns, place, names, ignores_case=True)
 
+
+def is_listed(patterns: list[str], place: Place) -> bool:
+    return bool(patterns) and _matches(patterns, place, [place.name], _IGNORES_CASE)
+
+
+def _matches(patterns: list[str], place: Place, names: list[str], ignores_case: bool) -> bool:
+    from fnmatch import fnmatchcase
+
+    def normal(text: str) -> str:
+        text = text.replace("\\", "/")
+        return folded(text) if ignores_case else composed(text)
+
+    paths = [normal(place.root), normal(place.worktree)]
+    names = [normal(name) for name in (*names, place.remote) if name]
     for pattern in filter(None, patterns):
         folder = os.path.expanduser(pattern)
-        folder = os.path.realpath(folder) if os.path.isabs(folder) else folder
-        for path in (place.root, place.worktree):
-            if (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep) or fnmatch(path, folder):
-                return True
-        if fnmatch(place.name, pattern) or (place.remote and fnmatch(place.remote, pattern)):
+        folder = normal(os.path.realpath(folder) if os.path.isabs(folder) else folder).rstrip("/")
+        if any(f"{path}/".startswith(f"{folder}/") or fnmatchcase(path, folder) for path in paths):
+            return True
+        if any(fnmatchcase(name, normal(pattern).rstrip("/")) for name in names):
             return True
     return False

@@ -38,6 +38,11 @@ def _remote_model(config: ProviderConfig, default: str) -> str:
     return default if config.model in ("", LOCAL_MODEL) else config.model
 
 
+def _local(config: ProviderConfig) -> Onnx:
+    model = config.model or LOCAL_MODEL
+    return Onnx(model, is_public=model == LOCAL_MODEL)
+
+
 def _openai(config: ProviderConfig) -> Remote:
     if not (config.key or config.endpoint):
         raise ProviderError("There is no API key. Set OPENAI_API_KEY, or embedding.apiKey.", "stop")
@@ -52,6 +57,6 @@ def _ollama(config: ProviderConfig) -> Remote:
 
 @hookimpl
 def cavemem_embedders() -> Iterator[Provider[Embedder]]:
-    yield Provider("local", lambda config: Onnx(config.model or LOCAL_MODEL))
+    yield Provider("local", _local)
     yield Provider("openai", _openai, ("OPENAI_API_KEY",))
     yield Provider("ollama", _ollama)

@@ -10,10 +10,16 @@ THREADS = 2  # it shares a laptop with the user's work
 _MAX_TOKENS = 256
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
+# Each library reads its switch when it is imported. Without the first, onnxruntime makes up an id
+# for the device and queues events for Microsoft.
+_NO_TELEMETRY = ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_UPDATE_CHECK")
 
 
 class Onnx:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, is_public: bool = False) -> None:
+        """For a public model, the user's Hugging Face token is not sent."""
+        os.environ.update(dict.fromkeys(_NO_TELEMETRY, "1"))
+        self._token = False if is_public else None
         self.id = model
         self._folder = (
             os.path.expanduser(model) if model.startswith("~") or os.path.isabs(model) else ""
@@ -28,7 +34,7 @@ class Onnx:
         for names in ((_TOKENIZER,), _WEIGHTS):
             for name in names:
                 try:
-                    hf_hub_download(self.id, name)
+                    hf_hub_download(self.id, name, token=self._token)
                     break
                 except Exception as error:  # the hub's client has many kinds
                     failures.append(type(error).__name__)
@@ -72,6 +78,7 @@ class Onnx:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()  # on Windows, or if the caller imported it first
         vocabulary, weights = self._paths()
         if not (vocabulary and weights):
             raise ProviderError(

@@ -130,6 +130,13 @@ class Database:
         """Set what lasts only as long as this connection."""
         self.run("PRAGMA synchronous = FULL")
         self.run("PRAGMA secure_delete = ON")
+        self.keep_temporary_files_here()
+
+    def keep_temporary_files_here(self) -> None:
+        """They hold stored text, and SQLite would put them in a folder that all users share."""
+        folder = os.path.dirname(self.path).replace("'", "''")  # a pragma takes no parameter
+        with suppress(StoreError, UnicodeError):  # a store that cannot be written can still be read
+            self.run(f"PRAGMA temp_store_directory = '{folder}'")
 
     def choose_journal(self) -> None:
         """Use the WAL, unless the file is on a network. The file remembers the choice."""
@@ -183,6 +190,12 @@ def backups(path: str) -> list[str]:
         if other.startswith(f"{name}.") and BACKUP_SUFFIX in other:
             found.append(os.path.join(folder, other))
     return found
+
+
+def is_upgrade_backup(path: str) -> bool:
+    """Any other backup is a damaged file, which may hold records that the store lacks."""
+    version = path.removesuffix(BACKUP_SUFFIX).rpartition(".")[2]
+    return version.startswith("v") and version[1:].isdigit()
 
 
 def _create_private(path: str) -> None:

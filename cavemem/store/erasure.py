@@ -12,7 +12,7 @@ from cavemem.base.errors import StoreError
 from cavemem.base.ids import digest
 from cavemem.store.database import Database
 from cavemem.store.index import Index
-from cavemem.store.model import CAPTURED, Draft, Record
+from cavemem.store.model import CAPTURED, Cleared, Draft, Record
 from cavemem.store.records import Records
 from cavemem.store.variables import Variables
 
@@ -71,14 +71,26 @@ class Erasure:
 
     def delete(self, record: Record) -> None:
         """Inside a transaction: delete the record, and note that `wipe` is due."""
+        self._note_due(record, [record.id])
+        self._records.delete(record)
+
+    def overwrite(self, record: Record, new: Cleared) -> None:
+        """Inside a transaction: give the record new content, and note that `wipe` is due."""
+        from cavemem.store.vectors import Vectors
+
+        self._note_due(record, [])
+        Vectors(self._db).drop(record.id)
+        self._records.rewrite(record, new, spread=False)
+        self._records.queue_for_embedding(record.id)
+
+    def _note_due(self, record: Record, deleted: list[int]) -> None:
         stage, ids = self._pending()
         # The index deletes a row by its words, which damage to the text has changed.
         if stage == _REINDEX or self._is_garbled(record):
             stage = _REINDEX
         else:
             stage = _REWRITE
-        self._variables[_PENDING] = json.dumps([stage, [*ids[-_MAX_NOTED_IDS:], record.id]])
-        self._records.delete(record)
+        self._variables[_PENDING] = json.dumps([stage, [*ids[-_MAX_NOTED_IDS:], *deleted]])
 
     def replace(self, record: Record) -> None:
         """Inside a transaction: delete a record that a newer version replaces."""

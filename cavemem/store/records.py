@@ -180,6 +180,10 @@ class Records:
         """Every record of a project, or of the store, in the order of their ids."""
         return stream(self._db, "WHERE ?1 IS NULL OR r.project = ?1 ORDER BY r.id", (project,))
 
+    def after(self, last: int, limit: int) -> list[Record]:
+        """The records with the next higher ids."""
+        return select(self._db, "WHERE r.id > ? ORDER BY r.id LIMIT ?", (last, limit))
+
     def of_session(self, session: int, since: int = 0) -> Iterator[Record]:
         return stream(self._db, "WHERE r.session = ? AND r.ts >= ?", (session, since))
 

@@ -12,7 +12,7 @@ _TEXTS = {"title", "narrative", *_TYPED}
 _LISTS = {"files", "tags", *note_shapes.LIST_FIELDS}
 
 
-def portable_fields(fields: object, clean: Callable[[str], str]) -> dict[str, Any]:
+def portable_fields(fields: object, clean: Callable[[str], str] = str) -> dict[str, Any]:
     """Keep only known fields of the right shape, since a member can write anything with psql."""
     if not isinstance(fields, dict):
         return {}

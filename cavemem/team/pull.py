@@ -6,6 +6,7 @@ from cavemem.base.project import Place
 from cavemem.memory import erasure
 from cavemem.memory.workspace import record_named
 from cavemem.privacy import secrets
+from cavemem.privacy.gate import Gate
 from cavemem.store import Store, fields, format1
 from cavemem.store.knowledge import with_resolution
 from cavemem.store.model import KINDS, Draft
@@ -75,6 +76,7 @@ class _Receiver:
         self._store = store
         self._remote = remote
         self._me = me
+        self._gate = Gate(store.home.settings, always_masks=True)
         with store.transaction():
             known = store.projects.find(Place("", "", remote=remote))
             self._project = known or store.projects.create(remote.rpartition("/")[2])
@@ -111,7 +113,8 @@ class _Receiver:
         if old and link and reviewed == draft:  # what we sent has come back
             store.knowledge.resettle(old)
             return False
-        cleared = fields.clear(reviewed, store.gate)
+        # What a colleague sent is masked even if this user keeps their own secrets.
+        cleared = fields.clear(reviewed, store.gate if old else self._gate)
         changed = old is None or cleared != old.draft()
         if old and changed:
             revised = cleared._replace(revised_at=old.revision().revised_at)
@@ -131,12 +134,10 @@ class _Receiver:
 
 def _new_draft(row: Row) -> Draft:
     kind = row.kind if row.kind in KINDS else "note"
-    text = secrets.mask(row.text)
     # The server holds records as format 1 did.
-    given = format1.converted(kind, text, portable_fields(row.fields, secrets.mask))
+    given = format1.converted(kind, row.text, portable_fields(row.fields))
     details = fields.decode(given)._replace(author=row.author)
-    topic = row.topic and secrets.mask(row.topic)
-    return Draft(kind, "team", row.ts, text, details, uuid=row.uuid, topic=topic)
+    return Draft(kind, "team", row.ts, row.text, details, uuid=row.uuid, topic=row.topic)
 
 
 def _reviewed(draft: Draft, row: Row) -> Draft:

@@ -1,11 +1,11 @@
 """What goes to the server. Nothing does unless it has been linked, by `share` or by the rule."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from cavemem.base.project import Place
-from cavemem.privacy import secrets
+from cavemem.privacy.gate import Gate
 from cavemem.privacy.switches import is_listed
 from cavemem.store import Store, fields
 from cavemem.store.knowledge import without_resolution
@@ -71,12 +71,13 @@ def push(store: Store, server: Server, access: Mapping[str, str]) -> int:
 
 
 def _send(store: Store, server: Server, links: list[Link]) -> int:
+    gate = Gate(store.home.settings, always_masks=True)
     records, rows, withdrawn = [], [], []
     for link in links:
         record = store.records.by_uuid(link.uuid)
         if record:
             records.append(record)
-            rows.append(_row(store, link.remote, record))
+            rows.append(_row(gate.text, link.remote, record))
         elif store.erasure.uuid_was_forgotten(link.uuid):
             withdrawn.append((link.remote, link.uuid))
     with server.transaction():
@@ -90,10 +91,7 @@ def _send(store: Store, server: Server, links: list[Link]) -> int:
     return len(rows) + len(withdrawn)
 
 
-def _row(store: Store, remote: str, record: Record) -> dict[str, Any]:
-    def outgoing(text: str) -> str:  # masked even if the user keeps secrets on their own disk
-        return secrets.mask(store.gate.text(text))
-
+def _row(outgoing: Callable[[str], str], remote: str, record: Record) -> dict[str, Any]:
     return {
         "project": remote,
         "uuid": record.uuid,

@@ -11,12 +11,13 @@ from typing import NamedTuple, Self
 from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
-from cavemem.ingest.tool_calls import excluded_text
+from cavemem.ingest.tool_calls import without_excluded
+from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
+from cavemem.privacy.pauses import Pauses
 from cavemem.store import Store
 from cavemem.store.fields import clear
-from cavemem.store.model import GLOBAL, NO_DETAILS, STATUSES, Cleared, Draft, Record, Visit
-from cavemem.store.steps import Command
+from cavemem.store.model import CAPTURED, GLOBAL, STATUSES, Cleared, Draft, Record, Visit
 from cavemem.work import tasks
 
 UNKNOWN_PROJECT = "unknown"
@@ -24,7 +25,6 @@ NOWHERE = Place("", "")
 _TRANSACTION_SECONDS = 0.5  # hooks that meet the lock spool their events meanwhile
 _PAUSE_SECONDS = 0.025
 _PROBLEMS_SHOWN = 5
-_NAMED_EXCLUSIONS = 5
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Report:
     forgotten: int = 0  # were there, and had been forgotten elsewhere
     sessions: int = 0
     skipped: int = 0
+    left_out: int = 0  # came from an excluded project, or from a time when capture was off
     problems: list[str] = field(default_factory=list)  # the first few
 
     def skip(self, problem: str) -> None:
@@ -63,6 +64,9 @@ class Sink:
         self.report = report or Report()
         self.project_at = cache(self._project_at)
         self.project_named = cache(self._project_named)
+        self.skips_excluded_projects = False  # a move between stores must lose nothing
+        self.pauses: Pauses | None = None  # for what another tool captured on this machine
+        self._places_of = cache(self._find_places)
         self._route = route
         self._stores: dict[str, Store] = {}  # by path
         self._current: Store | None = None
@@ -148,7 +152,10 @@ class Sink:
 
     def record(self, owner: Owner, draft: Draft, id_: int | None = None) -> int | None:
         """Redact and store a record. Returns its id if it is new, or has changed."""
-        cleared = clear(self._without_excluded(draft), self.gate)
+        if self.skips_excluded_projects and self._is_switched_off(owner, draft):
+            self.report.left_out += 1
+            return None
+        cleared = clear(without_excluded(draft, self.gate), self.gate)
         if not cleared.text.strip():
             return None
         records = self.use(owner.store).records
@@ -190,21 +197,19 @@ class Sink:
             return Owner(store, matches[0].id)
         return Owner(store, store.projects.create(name))
 
-    def _without_excluded(self, draft: Draft) -> Draft:
-        """Apply this machine's exclusions to a tool call that was captured elsewhere."""
-        exclusions, call = self.gate.exclusions, draft.details.call
-        if draft.kind != "tool_call" or not exclusions.may_occur_in(draft.text):
-            return draft
-        if call and call.excluded:
-            return draft
-        # The first line names the tool's input. The npm package writes the output after it.
-        given = draft.text.partition("\n")[0].partition(" output=")[0]
-        if call and isinstance(call.step, Command):
-            given += f" {call.step.line}"
-        hidden = exclusions.named_in(given, "")[:_NAMED_EXCLUSIONS]
-        if hidden:
-            return draft._replace(text=excluded_text("Tool call", hidden), details=NO_DETAILS)
-        return draft._replace(text=exclusions.filter_output(draft.text, ""))
+    def _is_switched_off(self, owner: Owner, draft: Draft) -> bool:
+        if draft.kind not in CAPTURED or owner.project == GLOBAL:
+            return False
+        excluded = self.home.settings["capture.excludeProjects"]
+        places = self._places_of(owner.store, owner.project) if excluded or self.pauses else []
+        if any(switches.is_excluded(excluded, place) for place in places):
+            return True
+        return any(self.pauses and self.pauses.covering(place, draft.ts) for place in places)
+
+    def _find_places(self, store: Store, id_: int) -> list[Place]:
+        project = next(known for known in store.projects.every() if known.id == id_)
+        paths, remotes = project.paths or [project.name], project.remotes or [""]
+        return [Place(path, path, remote=remote) for path in paths for remote in remotes]
 
 
 def _version(record: Record | Cleared) -> tuple[int, int, str]:

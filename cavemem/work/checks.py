@@ -2,8 +2,8 @@
 
 import re
 
+from cavemem.base.shell import Simple
 from cavemem.store.model import Record
-from cavemem.work.shell import Simple
 from cavemem.work.state import Check, CheckOutcome
 
 _MAX_CHECKS = 16

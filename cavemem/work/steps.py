@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from cavemem.base import shell
+from cavemem.base.shell import Simple
 from cavemem.base.text import one_line
 from cavemem.store.model import Record
 from cavemem.store.steps import Command, Edit, Plan, PlanItem, Read, Search
-from cavemem.work import checks, shell
-from cavemem.work.shell import Simple
+from cavemem.work import checks
 from cavemem.work.state import Change, Quote, Work
 
 _MAX_CHANGED = 200

@@ -3,7 +3,18 @@
 import json
 import uuid
 
-from rig.model import Kill, McpCall, Run, Say, UsageLimit, cut_off, endless, model_server, sse
+from rig.model import (
+    Kill,
+    McpCall,
+    OwnTool,
+    Run,
+    Say,
+    UsageLimit,
+    cut_off,
+    endless,
+    model_server,
+    sse,
+)
 
 
 def play(script, call, launch):
@@ -32,6 +43,8 @@ def play(script, call, launch):
             for t in tools
             if isinstance(step, McpCall) and step.server in t and t.endswith(step.tool)
         ]
+        if isinstance(step, OwnTool):
+            offered = [step.name]
         name, arguments = (min(offered, key=len), step.arguments) if offered else call(step)
         function = {"name": name, "arguments": json.dumps(arguments)}
         made = {

@@ -12,6 +12,7 @@ import uuid
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unittest import mock
 
 REPOSITORY = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -157,6 +158,9 @@ class Sandbox:
     def session(self, name=None):
         return ClaudeSession(self, name or str(uuid.uuid4()))
 
+    def quick_session(self, name=None):
+        return QuickSession(self, name or str(uuid.uuid4()))
+
     def sql(self, query, *values):
         if not (self.data / "memory.db").exists():
             return []
@@ -205,8 +209,11 @@ class ClaudeSession:
 
     def fire(self, event, **fields):
         launch = {"CLAUDE_PROJECT_DIR": str(self.box.project)}
-        reply = self.box.hook("claude-code", event, self.payload(event, **fields), **launch)
+        reply = self.run_hook(event, self.payload(event, **fields), launch)
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
+
+    def run_hook(self, event, payload, env):
+        return self.box.hook("claude-code", event, payload, **env)
 
     def start(self, source="startup"):
         return self.fire("SessionStart", source=source)
@@ -235,6 +242,19 @@ class ClaudeSession:
 
     def end(self):
         return self.fire("SessionEnd", reason="other")
+
+
+class QuickSession(ClaudeSession):
+    """Runs the hook's code in this process, for tests that fire hundreds of events."""
+
+    def run_hook(self, event, payload, env):
+        from cavemem.capture import hook, stdin
+
+        with (
+            mock.patch.dict(os.environ, self.box.env(**env)),
+            mock.patch.object(stdin, "read_payload", lambda: payload),
+        ):
+            return hook.run(["claude-code", event])
 
 
 def _family(pid):

@@ -1,6 +1,6 @@
 """Texts with fake secrets, which are made at run time from the templates in privacy/samples.
 
-A template is one line, with ⏎ for a line break and ⇥ for a tab. Each ‹placeholder› is a secret.
+A template is one line, with ⏎ for a line break and ⇥ for a tab. Each part in angle quotes is a secret.
 """
 
 import random

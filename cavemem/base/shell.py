@@ -13,7 +13,7 @@ _TOKEN = (
     r"""(?P<operator>&&|\|\||\|&?|;|\n|[()])|(?P<redirect>\d?>>?&?|&>>?|<<?<?)|(?P<background>&)"""
     r"""|(?P<comment>#[^\n]*)|(?P<word>(?:\\.|\$\([^()]*\)|"(?:\\.|[^"\\])*"|'[^']*'|[^\s|&;()<>\\])+)"""
 )
-_HERE_DOCUMENT = r"""(?ms)<<-?\s?['"\\]?(\w+)['"]?([^\n]*)\n.*?(?:^\s*\1$|\Z)"""
+_HERE_DOCUMENT = r"""(?ms)<<-?\s?['"\\]?(\w+)['"]?([^\n]*)\n(.*?)(?:^\s*\1$|\Z)"""
 _WRAPPERS = frozenset("time env sudo nice command exec do then else ! { timeout".split())
 _LOOKING = frozenset(
     """ls cat head tail grep rg find fd which pwd wc echo printf sed awk tree stat file diff nl cd
@@ -34,6 +34,7 @@ class Simple(NamedTuple):
     folder: str  # relative to the worktree, or absolute
     targets: list[str]  # of its redirections
     then: str  # the operator after it
+    sources: list[str]  # the files that are redirected to its input
 
     @property
     def program(self) -> str:
@@ -77,6 +78,7 @@ def parse(line: str, folder: str) -> list[Simple]:
     found = []
     typed: list[str] = []
     targets: list[str] = []
+    sources: list[str] = []
     redirect = ""
     outer_folders = []
     for token in re.finditer(_TOKEN, line.replace("\\\n", " ") + "\n"):
@@ -85,14 +87,17 @@ def parse(line: str, folder: str) -> list[Simple]:
         elif token["word"] and redirect:
             if redirect in (">", ">>", "1>"):
                 targets.append(_unquoted(token["word"]))
+            elif redirect == "<":
+                sources.append(_unquoted(token["word"]))
             redirect = ""
         elif token["word"]:
             typed.append(token["word"])
         elif not token["comment"]:
-            simple = Simple(_program_words(typed), " ".join(typed), folder, targets, token[0])
+            words = _program_words(typed)
+            simple = Simple(words, " ".join(typed), folder, targets, token[0], sources)
             if simple.program in ("cd", "pushd") and simple.words[1:]:
                 folder = posixpath.normpath(posixpath.join(folder, simple.words[1]))
-            if typed:
+            if typed or sources:
                 found.append(simple)
             elif found and found[-1].then == ")":  # the operator belongs to the whole group
                 found[-1] = found[-1]._replace(then=token[0])
@@ -100,7 +105,15 @@ def parse(line: str, folder: str) -> list[Simple]:
                 outer_folders.append(folder)
             elif token[0] == ")" and outer_folders:
                 folder = outer_folders.pop()
-            typed, targets, redirect = [], [], ""
+            typed, targets, sources, redirect = [], [], [], ""
+    return found
+
+
+def here_documents(line: str) -> list[tuple[str, str]]:
+    """Each one's text, after the start of the line that opens it."""
+    found = []
+    for match in re.finditer(_HERE_DOCUMENT, line) if "<<" in line else ():
+        found.append((line[line.rfind("\n", 0, match.start()) + 1 : match.start()], match[3]))
     return found
 
 
