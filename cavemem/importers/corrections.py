@@ -16,6 +16,7 @@ class SessionImport:
         self._sink = sink
         project = sink.project_of(visit.place)
         self._store = project.store
+        self.project = project.project
         self._remove_misfiled(visit, thread)
         self._owner = sink.session(project, visit, None, None)
         self._held = Held(self._store, self._owner.session or 0, visit.session, since)

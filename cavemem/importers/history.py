@@ -168,7 +168,7 @@ class _Importer:
         ):  # it may have been stored before the rules found its secret
             forms.append(drafts.draft(event, visit, self._unmasked) or draft)
         is_forgotten = any(store.erasure.was_forgotten(visit.session, form) for form in forms)
-        if draft and not is_forgotten and not _is_copy(store, event, visit, draft):
+        if draft and not is_forgotten and not self._is_copy(store, event, visit, draft):
             if name not in self._sessions:
                 since = visit.ts if self._is_resumed else 0
                 self._sessions[name] = SessionImport(self._sink, visit, event.thread, since)
@@ -178,13 +178,15 @@ class _Importer:
         elif len(self._passed_over) < _MAX_PASSED_OVER:
             self._passed_over.add(visit.ts)
 
-
-def _is_copy(store: Store, event: Event, visit: Visit, draft: Cleared) -> bool:
-    """A forked session's transcript starts with a copy of its parent's events, ids and all."""
-    project = store.projects.find(visit.place)
-    if not event.id or project is None:
-        return False
-    start, end = draft.ts - _SAME_MOMENT_MS, draft.ts + _SAME_MOMENT_MS
-    active = store.sessions.active_between(project, draft.kind, start, end)
-    others = set(active) - {visit.session, event.thread}
-    return store.records.has_any_event([drafts.event_key(event, other, draft) for other in others])
+    def _is_copy(self, store: Store, event: Event, visit: Visit, draft: Cleared) -> bool:
+        """A forked session's transcript starts with a copy of its parent's events, ids and all."""
+        known = self._sessions.get((visit.session, visit.place.root))
+        project = known.project if known else store.projects.find(visit.place)
+        if not event.id or project is None:
+            return False
+        start, end = draft.ts - _SAME_MOMENT_MS, draft.ts + _SAME_MOMENT_MS
+        active = store.sessions.active_between(project, draft.kind, start, end)
+        others = set(active) - {visit.session, event.thread}
+        return store.records.has_any_event(
+            [drafts.event_key(event, other, draft) for other in others]
+        )

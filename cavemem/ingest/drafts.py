@@ -2,7 +2,7 @@
 
 from cavemem.base import clock, frame, ids
 from cavemem.base.project import Place, locate
-from cavemem.base.text import head_and_tail, well_formed
+from cavemem.base.text import well_formed
 from cavemem.ingest import tool_calls
 from cavemem.plugin.events import Event, ToolCall
 from cavemem.privacy.gate import Gate
@@ -46,7 +46,7 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
     if event.tool and not tool_calls.is_ours(event.tool):
         made = _tool_draft(event, event.tool, seen, gate)
     elif event.kind in _ORIGINS:
-        text = head_and_tail(gate.text(frame.strip(event.text)), MAX_TEXT)
+        text = gate.shortened(frame.strip(event.text), MAX_TEXT)
         made = Draft(event.kind, _ORIGINS[event.kind], seen.ts, text)
     elif event.kind == "stop":
         made = Draft("stop", "tool", seen.ts, event.text if event.text in _STOPS else "error")
@@ -59,8 +59,8 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
     if not made.text.strip():
         return None
     details = made.details._replace(agent=event.agent[:_MAX_AGENT])
-    key = event_key(event, seen.session, made)
-    return clear(made._replace(details=details, event_key=key), gate)
+    cleared = clear(made._replace(details=details), gate)
+    return cleared._replace(event_key=event_key(event, seen.session, cleared))
 
 
 def event_key(event: Event, session: str, made: Draft) -> int | None:

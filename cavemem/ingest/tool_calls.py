@@ -17,8 +17,6 @@ MAX_OUTPUT = 8000
 MAX_INPUT = 2000
 MAX_PLAN = 20_000
 _MAX_SCANNED = 1_000_000
-_MAX_REDACTED = 24_000
-_MAX_SHRINKAGE = 1000
 _MAX_FILES = 50
 _MAX_NAMED_EXCLUSIONS = 5
 _MAX_LINE = 300  # of a command or a query, in the step; the text holds more
@@ -101,7 +99,7 @@ def _input(given: ToolCall, names: tuple[str, ...], gate: Gate) -> tuple[str, St
     step = _step_without_content(given, names)
     title = gate.text(f"{given.action.title()} {', '.join(names)}")
     if isinstance(step, Edit):
-        change = head_and_tail(gate.text(arguments.change(given.arguments)), MAX_INPUT)
+        change = gate.shortened(arguments.change(given.arguments), MAX_INPUT)
         return title + f"\n{change}".rstrip(), step
     if isinstance(step, Read) and names:
         return title, step
@@ -145,21 +143,10 @@ def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
     output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
     output = frame.strip(without_colour(output))
     output = gate.exclusions.filter_output(output, cwd, arguments.command(given.arguments))
-    # The whole draft is redacted later. That is too late only for what is cut, or searched for an error.
-    if len(output) <= MAX_OUTPUT and given.outcome == "ok":
-        return output
-    if len(output) <= _MAX_REDACTED:
-        return head_and_tail(gate.text(output), MAX_OUTPUT)
-    return _redacted_ends(output, gate)
-
-
-def _redacted_ends(output: str, gate: Gate) -> str:
-    """Only the ends are kept, and no secret is as long as the margin that is redacted with them."""
-    reach = _MAX_REDACTED // 2
-    head, tail = gate.text(output[:reach]), gate.text(output[-reach:])
-    if min(len(head), len(tail)) < reach - _MAX_SHRINKAGE:  # the margin would be kept as well
-        return head_and_tail(gate.text(output), MAX_OUTPUT)
-    return head_and_tail(head + output[reach:-reach] + tail, MAX_OUTPUT)
+    output = gate.shortened(output, MAX_OUTPUT)
+    if given.outcome == "ok":
+        return output  # the whole draft is redacted later
+    return gate.text(output)  # that would be too late for its error's signature
 
 
 def _folder(cwd: str, worktree: str) -> str:

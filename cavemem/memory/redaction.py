@@ -151,7 +151,7 @@ class _EchoGate(Gate):
         for found in secrets.find(text, self.own_patterns):
             pieces = re.findall(_PIECE, text[found.start : found.end])
             self.known.update(filter(values.is_random, pieces))
-        self.forget_cached_words()
+        self.clear_cache()
 
     def is_echoed_in(self, text: str) -> bool:
         return not self.known.isdisjoint(re.findall(_PIECE, text))

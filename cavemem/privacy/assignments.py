@@ -54,6 +54,8 @@ _DIRECTIVE = (
 _PROSE = r"(?i)(?: (?:for|of|on) [^\n:]{1,50}?)?(?:'s|(?: (?:is|was|to|be|now|set|should|will)\b){1,3}):? "
 _LABEL = r"(?: is \w{1,20})? (?:for|of|on) [^\n]{1,50}?: "
 _NO_VALUE = r"-|[A-Za-z_]{1,60}=[^\s=]"  # the next option or setting
+# Short words up to the end of the line or the code's next bracket, which can be no token.
+_PLAIN_WORDS = r"(?:[ ,]{1,9}[A-Za-z][a-z]{0,9}+\b[.,]?){1,30}+(?:\n| ?[()])"
 _MORE_WORDS = rf"(?: [a-z]{{2,20}}){{2,23}}(?={_LINE_END})"
 
 
@@ -70,6 +72,8 @@ def find(text: str, name_spans: list[Span]) -> Iterator[Found]:
         if "arn:aws:" in before[before.rfind(" ") + 1 :]:
             continue
         if text[end : end + 1] == "." or text.startswith((" {", "/"), end):  # common, and no joint
+            continue
+        if strength < Strength.PASSWORD and re.compile(_PLAIN_WORDS).match(text, end):
             continue
         name = _Name(text, start, end, before, strength)
         spans = name.secrets()

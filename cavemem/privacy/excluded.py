@@ -81,7 +81,10 @@ class Exclusions:
     def may_occur_in(self, text: str) -> bool:
         """A quick test that most text fails."""
         lowered = _normal(text)
-        return any(literal in lowered for literal, _ in self._globs)
+        for literal, _ in self._globs:  # noqa: SIM110, as this runs for each line of an output
+            if literal in lowered:
+                return True
+        return False
 
     def may_name_a_file(self, line: str) -> bool:
         return self.may_occur_in(line) or (bool(self._projects) and "/" in _normal(line))
@@ -89,14 +92,18 @@ class Exclusions:
     def _is_suspect(self, command: str, cwd: str) -> bool:
         """False for most commands, which then need not be parsed."""
         unquoted = command.replace("'", "").replace('"', "")
-        if self.may_occur_in(f"{cwd} {unquoted}") or "*" in command or "?" in command:
+        if self.may_occur_in(f"{cwd} {unquoted}"):
+            return True
+        if ("*" in command or "?" in command) and os.path.isdir(cwd or "."):  # it may hold a glob
             return True
         words = _words(command)
         if "find" in words or (not words.isdisjoint(("grep", "rg")) and _may_hide_names(words)):
             return True
-        folders = [cwd, *(os.path.join(cwd, word) for word in words if "cd" in words)]
-        folders = list(filter(os.path.isdir, folders))[:_MAX_FOLDERS] or [cwd]
-        return any(os.path.islink(os.path.join(folder, w)) for w in words for folder in folders)
+        entered = [rest.split()[:1] for rest in unquoted.split("cd ")[1:_MAX_FOLDERS]]
+        folders = filter(
+            os.path.isdir, [cwd or ".", *(os.path.join(cwd, *name) for name in entered)]
+        )
+        return any(os.path.islink(os.path.join(folder, w)) for folder in folders for w in words)
 
     def _matches(self, path: str, cwd: str) -> bool:
         normal = _normal(path)

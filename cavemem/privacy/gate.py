@@ -4,13 +4,15 @@ from functools import lru_cache
 
 from cavemem.base.light_typing import Any
 from cavemem.base.settings import Settings
-from cavemem.base.text import well_formed
+from cavemem.base.text import head_and_tail, well_formed
 from cavemem.privacy import secrets
 from cavemem.privacy.excluded import Exclusions
 from cavemem.privacy.spans import drop_private
 
 _CACHED_TEXTS = 1024
 _SHORT = 300  # characters; the same names, paths and commands come again and again
+_MARGIN = 8000  # longer than any secret, and than the way from a secret to its sign
+_MAX_SHRINKAGE = 1000  # if masks save more than this, the margin itself would be kept
 
 
 class Gate:
@@ -26,6 +28,18 @@ class Gate:
     def text(self, text: str) -> str:
         """Call this before cutting: half a key matches no pattern."""
         return self._short(text) if len(text) <= _SHORT else self._redacted(text)
+
+    def shortened(self, text: str, limit: int) -> str:
+        """The text's two ends, with no secret cut in half. Redact the result too, as `clear` does."""
+        text = drop_private(text)
+        if len(text) <= limit:
+            return text
+        reach = limit // 2 + _MARGIN
+        if len(text) > 2 * reach:  # the middle goes anyway
+            head, tail = self.text(text[:reach]), self.text(text[-reach:])
+            if min(len(head), len(tail)) > reach - _MAX_SHRINKAGE:
+                return head_and_tail(head + text[reach:-reach] + tail, limit)
+        return head_and_tail(self.text(text), limit)
 
     def data(self, value: Any, key: str = "") -> Any:
         """The same for each string in JSON-like data, where a key such as `password` counts."""
@@ -44,7 +58,7 @@ class Gate:
         """Mask secrets, even if the settings say to store them."""
         return secrets.mask(text, self.own_patterns)
 
-    def forget_cached_words(self) -> None:
+    def clear_cache(self) -> None:
         self._short.cache_clear()
 
     def _redacted(self, text: str) -> str:

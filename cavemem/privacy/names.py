@@ -31,7 +31,7 @@ _PASSWORD_ENDINGS = (
     "mnemonic",
 )
 _PASSWORDS = _words("pw psk requirepass masterauth rootpw bindpw storepass keypass sshpass")
-_TOKENS = _words("authorization credential credentials creds passin passout")
+_TOKENS = _words("authorization credential credentials creds")
 _SECRET_KEYS = _words(
     "api access secret private priv account auth signing encryption encrypt crypto master license "
     "app application subscription shared preshared consumer service admin functions hmac jwt aes "

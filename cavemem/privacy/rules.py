@@ -94,7 +94,7 @@ IN_CONTEXT = (
     # Connection strings
     Rule("password", "tcp unix", r":([^\s:]{1,200})@(?:tcp|unix)\(", "app:‹pw›@tcp(db)/shop"),
     Rule("password", "password pwd", r";(?:[Pp]assword|PWD|[Pp]wd)=\{([^{}\n]{4,200})\}(?<![a-z_]{4}\})",
-         "Server=db;Pwd={‹sym›};"),
+         "Server=db;Pwd={‹sym›};", needs="={"),
     Rule("password", "oracle sqlplus",
          r"""(?:oracle:\w{1,9}:|sqlplus (?:-\w )?)\w{1,40}/"?([^\s@"]++)""",
          "sqlplus scott/‹pw›@orcl"),
@@ -159,7 +159,7 @@ IN_CONTEXT = (
          + _READS_A_SECRET,
          "echo ‹words› | docker login --password-stdin"),
     Rule("password", _SECRET_READERS, rf"{_READS_A_SECRET}{_LATER}<<< ?{_ARGUMENT}",
-         "sudo -S ls <<< '‹pw›'"),
+         "sudo -S ls <<< '‹pw›'", needs="<<<"),
     # Code, SQL and prose
     Rule("password", "identified",
          rf"(?i)IDENTIFIED (?:WITH \w{{1,40}} )?BY (?:{_STRING}|(\w++)(?:;|(?-i: [A-Z]{{4}})))",
@@ -189,7 +189,7 @@ IN_CONTEXT = (
     Rule("password", "login log sign credentials creds",
          r"(?:Log ?in|log ?in|Sign in|sign in|Cred|cred)(?:s|entials)?\b"
          r"[^\n/]{0,60}?[\w`] / `?([^\s`,]{6,}+)",
-         "log in as admin / ‹pw›", "chosen"),
+         "log in as admin / ‹pw›", "chosen", needs=" / "),
     # The output of kubectl, Terraform and the clouds' tools
     Rule("secret", "secret",
          rf"(?:stringD|d(?<!metad))ata:\r?((?:\n{_MARGIN}{{1,40}}(?<=  )[^\n]*+)++)",

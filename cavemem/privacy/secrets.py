@@ -19,13 +19,14 @@ MASK = "[redacted "
 RULES_VERSION = 2  # raise it when the rules improve, and doctor checks stored records again
 _SHORTEST = 8  # characters of a text that can hold both a secret and a sign of it
 _LONG_WORD = b"x" * 16
-_PREFIX_REACH = 60  # from a vendor's prefix or address to the long word of its token
+_PREFIX_REACH = 50  # from a vendor's prefix or address to the long word of its token
 _CAPITALS = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _WORD_CHARACTERS = _CAPITALS + _CAPITALS.lower() + b"0123456789_-"
 _SPACED = bytes(byte if byte in _WORD_CHARACTERS else ord(" ") for byte in range(256)).lower()
 _OUTLINE = b"x" * ord(" ") + b" " + b"x" * (255 - ord(" "))
 _NAME_CUES = b"pass pw secret token key cred auth psk mnemonic".split()
-_FALSE_CUES = (b"passed ", b"passing ", b"passes ", b"keyword ", b"author ")
+# What may follow a cue in small letters. Without this, "passed" and "author" would count.
+_SEQUELS = tuple(b"wor wd phrase code d s ential oriz token key".split())
 _CACHED_WORDS = 4096
 _IN_CONTEXT = rules.by_words(rules.IN_CONTEXT)
 _RULE_CUES = set().union(*(cues for cues, _ in _IN_CONTEXT))
@@ -55,12 +56,17 @@ def kind_in(text: str, own_patterns: Sequence[str] = ()) -> str:
 
 def is_named_secret(name: str, value: str) -> bool:
     """Whether a field of this name makes its value a secret."""
-    lowered = name.lower().encode("ascii", "replace")
-    if not any(cue in lowered for cue in _NAME_CUES):
+    if not _has_a_cue(name):
         return False
     from cavemem.privacy import names, values
 
     return values.is_secret(value, names.strength(name), is_literal=True)
+
+
+@lru_cache(_CACHED_WORDS)
+def _has_a_cue(name: str) -> bool:
+    lowered = name.lower().encode("ascii", "replace")
+    return any(cue in lowered for cue in _NAME_CUES)
 
 
 def find(text: str, own_patterns: Sequence[str] = ()) -> Iterator[Found]:
@@ -83,7 +89,7 @@ def _by_our_rules(text: str) -> Iterator[Found]:
         yield from _by_shape(text, outline, words)
     if "@" in text and "://" in text:
         yield from rules.IN_URLS.find(text)
-    if not text.isascii() and any(cue in text for cue in rules.IN_OTHER_SCRIPTS.cues.split()):
+    if not text.isascii() and any(map(text.__contains__, rules.IN_OTHER_SCRIPTS.cues.split())):
         yield from rules.IN_OTHER_SCRIPTS.find(text)
     if not _RULE_CUES.isdisjoint(words):
         yield from _by_rules(_IN_CONTEXT, text, words)
@@ -104,11 +110,24 @@ def _by_shape(text: str, outline: bytes, words: set[bytes]) -> Iterator[Found]:
         return
     from cavemem.privacy import token_rules, unknown_tokens
 
-    around = " ".join({text[max(start - _PREFIX_REACH, 0) : end + 1] for start, end in odd})
-    for rule in dict.fromkeys(rule for cue, rule in token_rules.BY_CUE if cue in around):
+    around = " ".join(
+        {
+            text[max(start - _PREFIX_REACH, 0) : end + 1]
+            for start, end in odd
+            if not _is_an_id(text, start, end)
+        }
+    )
+    for rule in token_rules.cued_by(around):
         yield from rule.find(text)
     yield from _by_rules(token_rules.BY_WORDS, text, words)
     yield from unknown_tokens.find(text, odd)
+
+
+def _is_an_id(text: str, start: int, end: int) -> bool:
+    """A hash or a UUID that stands alone, and so has no vendor's prefix."""
+    if text[start - 1] in "=/." or "-" in text[start : start + 8]:
+        return False
+    return not text[start:end].strip("0123456789abcdef-")
 
 
 def _long_words(outline: bytes) -> Iterator[tuple[int, int]]:
@@ -123,13 +142,16 @@ def _long_words(outline: bytes) -> Iterator[tuple[int, int]]:
 def _may_be_random(word: str) -> bool:
     """A quick test that most long identifiers fail."""
     letters = word.encode().translate(None, b"_-")
-    if not letters.isalpha():
-        return bool(letters)
     longest = max(map(len, word.replace("-", "_").split("_")))
-    if letters.isupper() or letters.islower():
+    if letters.isdigit() or (letters.isalpha() and (letters.isupper() or letters.islower())):
         return longest >= len(_LONG_WORD)
-    small = letters.translate(None, _CAPITALS)
-    return longest >= 2 * len(_LONG_WORD) or 4 * len(small) < 3 * len(letters)
+    if letters.isalpha() and longest < 2 * len(_LONG_WORD):
+        small = letters.translate(None, _CAPITALS)
+        if 6 * len(small) > 5 * len(letters):  # under a sixth are capitals
+            return False
+    from cavemem.privacy import values
+
+    return not values.is_wordlike(word)
 
 
 def _by_name(text: str, spaced: bytes) -> Iterator[Found]:
@@ -137,10 +159,11 @@ def _by_name(text: str, spaced: bytes) -> Iterator[Found]:
     for cue in _NAME_CUES:
         at = spaced.find(cue)
         while at >= 0:
-            end = spaced.index(b" ", at)
-            if not spaced.startswith(_FALSE_CUES, at):
-                spans.add((spaced.rfind(b" ", 0, at) + 1, end))
-            at = spaced.find(cue, end)
+            after = at + len(cue)
+            if spaced.startswith(_SEQUELS, after) or not text[after : after + 1].islower():
+                after = spaced.index(b" ", at)
+                spans.add((spaced.rfind(b" ", 0, at) + 1, after))
+            at = spaced.find(cue, after)
     if spans:
         from cavemem.privacy import assignments
 

@@ -149,9 +149,9 @@ IN_CONTEXT = (
          'Authorization: Digest username="me", response="‹hex 32›"', "random",
          each=r"""(?i)(?:signature|response|mac|token)=\\?"?([^\s,"'\\]{16,}+)"""),
     Rule("API key", "username", r'"username": ?"[^"\n]{1,80}",\s{0,9}"key": ?"(\w{20,}+)',
-         '{"username": "me", "key": "‹hex 32›"}', "random"),
+         '{"username": "me", "key": "‹hex 32›"}', "random", needs='"key"'),
     Rule("cookie", "true false", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,200}\t(\S++)",
-         "example.com\tTRUE\t/\tTRUE\t0\tsid\t‹alnum 32›", "random"),
+         "example.com\tTRUE\t/\tTRUE\t0\tsid\t‹alnum 32›", "random", needs="E\t"),
     Rule("cookie", "phpsessid jsessionid sessionid sid laravel_session _gitlab_session",
          r"(?i)(?:SESSID|JSESSIONID|\bsessionid|_session|\bsid)=([\w%.+/=-]{20,}+)",
          "JSESSIONID=‹HEX 32›", "random"),
@@ -161,5 +161,12 @@ IN_CONTEXT = (
          'Fernet(b"‹url 43›=")', "random"),
 )  # fmt: skip
 
-BY_CUE = [(cue, rule) for rule in OF_VENDORS for cue in rule.cues.split()]
 BY_WORDS = by_words(IN_CONTEXT)
+_BY_CUE = [(cue, rule) for rule in OF_VENDORS for cue in rule.cues.split()]
+
+
+def cued_by(text: str) -> list[Rule]:
+    """The vendors' rules that have a cue in the text, in the order of the table."""
+    if not text:
+        return []
+    return list(dict.fromkeys([rule for cue, rule in _BY_CUE if cue in text]))

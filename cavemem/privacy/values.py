@@ -1,12 +1,14 @@
 """Telling a secret from a placeholder, a piece of code or an ordinary word."""
 
 import re
+from functools import lru_cache
 from operator import add
 
 from cavemem.privacy.names import Strength, split
 from cavemem.privacy.rules import Demand
 
 JUDGED = 200  # characters of a value; the rest would not change the verdict
+_CACHED = 4096
 _MIN_PASSWORD = 4
 _MIN_PLAIN = 6  # for a password without quotes
 _MIN_TOKEN = 8
@@ -14,6 +16,7 @@ _MIN_JOINED = 11  # for a token of plain words; a lexer's kinds of token are sho
 _MIN_UNNAMED = 16
 _LONGEST_WORD = 20
 _MAX_ORDINARY_SHARE = 0.56  # of neighbouring characters. Identifiers have 0.8, random text 0.3.
+_MIN_WORDLIKE_SHARE = 0.72
 
 # Each letter, and those that commonly follow it in English words and identifiers.
 _FOLLOWERS = (
@@ -77,6 +80,7 @@ def meets(demand: Demand, value: str) -> bool:
     return demand == "literal" or is_chosen(value)
 
 
+@lru_cache(_CACHED)
 def is_secret(value: str, strength: Strength, is_literal: bool) -> bool:
     """Judge what is given to a name. A value that is not known to be literal may be a variable."""
     value = value[:JUDGED]
@@ -170,9 +174,19 @@ def _is_scrambled_part(part: str) -> bool:
 
 def is_scrambled(word: str) -> bool:
     """Whether its neighbouring characters rarely pair up as they do in words."""
+    return _ordinary_share(word) < _MAX_ORDINARY_SHARE
+
+
+def is_wordlike(word: str) -> bool:
+    """Whether it is surely an identifier, and no token of any vendor."""
+    return _ordinary_share(word) > _MIN_WORDLIKE_SHARE and not re.search(r"\d{4}|(\w)\1{5}", word)
+
+
+def _ordinary_share(word: str) -> float:
     word = re.sub(r"[\W_]", "", word[:JUDGED])
-    ordinary = sum(map(_ORDINARY_PAIRS.__contains__, map(add, word, word[1:])))
-    return ordinary < _MAX_ORDINARY_SHARE * (len(word) - 1)
+    if len(word) < 2:
+        return 1
+    return sum(map(_ORDINARY_PAIRS.__contains__, map(add, word, word[1:]))) / (len(word) - 1)
 
 
 def _is_a_sentence(value: str) -> bool:

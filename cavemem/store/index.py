@@ -13,7 +13,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.store.database import Database
@@ -33,6 +33,7 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U0
 SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
+_ASCII = bytes(range(128))
 _CACHED_WORDS = 4096
 _SIZES = [16 * 1.6**step for step in range(SIZE_CLASSES)]
 _LONGEST_IDENTIFIER = 79
@@ -47,7 +48,9 @@ def camel_parts(word: str) -> list[str]:
 
 @lru_cache(_CACHED_WORDS)
 def _humps(word: str) -> list[str]:
-    parts = [] if word.isupper() or word.isdigit() or word[1:].islower() else camel_parts(word)
+    if len(word) > _LONGEST_IDENTIFIER or word.isupper() or word.isdigit() or word[1:].islower():
+        return []
+    parts = camel_parts(word)
     return parts if len(parts) > 1 else []
 
 
@@ -57,9 +60,7 @@ def indexed_text(text: str) -> str:
     extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
     if lowered != text:
         words = text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split()
-        for word in filterfalse(str.islower, words):
-            if len(word) <= _LONGEST_IDENTIFIER:
-                extra += _humps(word)
+        extra += chain.from_iterable(map(_humps, filterfalse(str.islower, words)))
     if has_unspaced(text):
         text = re.sub(f"([{UNSPACED}])", r" \1 ", text)
     return " ".join([text, *extra])
@@ -67,8 +68,12 @@ def indexed_text(text: str) -> str:
 
 def has_unspaced(text: str) -> bool:
     """A cheap test first: the full character class takes a millisecond to compile."""
-    return not text.isascii() and any(
-        "\u0e00" <= c < "\u0f00" or "\u3040" <= c < "\ufb00" or c >= "\U00020000" for c in set(text)
+    if text.isascii():
+        return False
+    others = text.encode(errors="replace").translate(None, _ASCII).decode()
+    return any(
+        "\u0e00" <= c < "\u0f00" or "\u3040" <= c < "\ufb00" or c >= "\U00020000"
+        for c in set(others)
     )
 
 

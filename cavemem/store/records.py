@@ -23,10 +23,12 @@ FROM records r LEFT JOIN sessions s ON s.key = r.session
 _INSERT = """
 INSERT INTO records
     (id, uuid, project, session, kind, origin, status, ts, topic, event_key, revised_at, fields, text)
-SELECT :id, :uuid, :project, :session, :kind, :origin, :status, :ts, :topic, :event_key, :revised_at,
-       :fields, :text
-WHERE NOT EXISTS (SELECT 1 FROM records WHERE uuid = :uuid OR event_key = :event_key)
-  AND NOT EXISTS (SELECT 1 FROM forgotten WHERE key = :event_key OR key = :uuid_key)
+VALUES (:id, :uuid, :project, :session, :kind, :origin, :status, :ts, :topic, :event_key, :revised_at,
+        :fields, :text)
+"""
+_IS_KNOWN = """
+SELECT EXISTS (SELECT 1 FROM records WHERE uuid = ?1) OR EXISTS (SELECT 1 FROM records WHERE event_key = ?2)
+    OR EXISTS (SELECT 1 FROM forgotten WHERE key = ?2) OR EXISTS (SELECT 1 FROM forgotten WHERE key = ?3)
 """
 _REWRITE = """
 UPDATE records SET kind = :kind, status = :status, topic = :topic, fields = :fields, text = :text,
@@ -70,17 +72,17 @@ class Records:
         self, project: int, session: int | None, draft: Cleared, id_: int | None = None
     ) -> int | None:
         """Store the record. Returns its id, or None if it is stored already or was forgotten."""
-        values = _columns(draft)
-        values.update(id=id_, project=project, session=session, uuid_key=digest(draft.uuid))
-        cursor = self._db.run(_INSERT, values)
-        if not cursor.rowcount or cursor.lastrowid is None:
+        if self._db.column(_IS_KNOWN, (draft.uuid, draft.event_key, digest(draft.uuid)))[0]:
             return None
-        self._index.add(project, cursor.lastrowid, draft)
-        self.queue_for_embedding(cursor.lastrowid)
+        values = _columns(draft)
+        values.update(id=id_, project=project, session=session)
+        added = self._db.run(_INSERT, values).lastrowid or 0
+        self._index.add(project, added, draft)
+        self.queue_for_embedding(added)
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
         if draft.kind in CAPTURED:
             self._db.run(_NOTE_WORK, (draft.ts, session))
-        return cursor.lastrowid
+        return added
 
     def rewrite(self, old: Record, new: Cleared, spread: bool = True) -> None:
         """Give a record new content. If it is shared, `spread` has the change sent to the team."""
