@@ -15,10 +15,24 @@ def of_event(store: Store, event: Event, filed: Filed) -> None:
         _save_summary(store, filed.session)
     if event.kind == "end":
         _queue_closing_jobs(store, filed.session)
+    if event.kind == "start":
+        _wake_for_notes(store, filed.project)
     if event.kind in ("start", "answer", "end"):
         store.request_sync()
     else:
         store.wake_worker()
+
+
+def _wake_for_notes(store: Store, project: int) -> None:
+    """The worker then has its model loaded by the first prompt."""
+    settings = store.home.settings
+    is_wanted = settings["context.promptRecall"] and settings["context.promptNotes"]
+    if is_wanted and settings["embedding.autoStart"] and store.records.has_notes(project):
+        from cavemem.base import worker_lock
+        from cavemem.base.extras import why_no_vectors
+
+        if not worker_lock.is_running(store.home) and not why_no_vectors(settings):
+            worker_lock.start(store.home)
 
 
 def _advance_work(store: Store, key: int) -> None:

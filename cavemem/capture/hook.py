@@ -15,12 +15,14 @@ from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Filed, Visit
+from cavemem.store.steps import Command, Edit, Read
 
 if TYPE_CHECKING:
     from cavemem.plugin.codecs import Codec
 
 _USAGE = "usage: cavemem-hook IDE EVENT [--home DIR] [--db FILE]"
 _DRAIN_SECONDS = 0.15
+_FILE_PROGRAMS = frozenset("cat head tail nl sed bat tee > >>".split())
 
 
 def run(argv: list[str]) -> str:
@@ -50,6 +52,11 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
         else:
             flags[flag] = next(rest, "")
     return words, flags
+
+
+def _may_touch_files(command: str) -> bool:
+    """Some agents, such as Codex, read files only through the shell."""
+    return not _FILE_PROGRAMS.isdisjoint(command.split())
 
 
 def _log_failure(home: Home, source: str, error: BaseException) -> None:
@@ -124,11 +131,12 @@ class _Hook:
                 return ""
             if filed:
                 self._follow_up(store, event, filed)
-            if not self._may_reply(event, draft, rules):
+            noted = self._noted_files(store, filed, draft, rules)
+            if not (noted or self._may_reply(event, draft, rules)):
                 return ""
             from cavemem.capture.replies import Replier
 
-            return Replier(store, visit, filed, rules).context(self._name, event, draft)
+            return Replier(store, visit, filed, rules).context(self._name, event, draft, noted)
 
     def _is_switched_on(self, event: Event, place: Place) -> bool:
         """If not, the session is marked, so that its transcript stays out too."""
@@ -178,8 +186,31 @@ class _Hook:
         except Exception as error:
             _log_failure(store.home, self._source, error)
 
+    def _noted_files(
+        self, store: Store, filed: Filed | None, draft: Cleared | None, rules: ContextRules
+    ) -> list[str]:
+        """The files that the call read or changed, if a saved note may be about one of them."""
+        call = draft.details.call if draft and not draft.details.agent else None
+        if not (call and filed and self._name in rules.hints) or call.outcome == "declined":
+            return []
+        if not self._home.settings["context.fileNotes"]:
+            return []
+        paths: list[str] = []
+        if isinstance(call.step, Edit | Read):
+            paths = list(call.step.files)
+        elif isinstance(call.step, Command) and _may_touch_files(call.step.line):
+            if not store.records.has_notes(filed.project):
+                return []
+            from cavemem.base import shell
+
+            for simple in shell.parse(call.step.line, call.step.folder):
+                paths += [*simple.read(), *simple.written()]
+        if paths and store.records.notes_mentioning(filed.project, paths):
+            return list(dict.fromkeys(paths))
+        return []
+
     def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
         """False for most tool calls, which then do not load the code that writes replies."""
         if self._name in rules.briefing or event.kind == "prompt":
             return True
-        return draft is not None and bool(draft.details.error)
+        return draft is not None and (draft.is_request or bool(draft.details.error))

@@ -5,11 +5,12 @@ import os
 from cavemem.base import clock
 from cavemem.base.errors import StoreError
 from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.base.project import relative_name
 from cavemem.context import tokens
 from cavemem.context.budget import Context
 from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
-from cavemem.store.injections import BRIEFING, HANDOFF
+from cavemem.store.injections import BRIEFING, FILE_NOTES, HANDOFF
 from cavemem.store.model import GLOBAL, Cleared, Filed, Visit
 from cavemem.work import phrases
 
@@ -30,7 +31,8 @@ class Replier:
         self._rules = rules
         self._room = tokens.within_bytes(rules.max_bytes)
 
-    def context(self, name: str, event: Event, draft: Cleared | None) -> str:
+    def context(self, name: str, event: Event, draft: Cleared | None, files: list[str]) -> str:
+        """`files` are those that a tool call touched, if a note may be about one."""
         prompt = draft.text if draft and draft.kind == "prompt" else ""
         # A second delivery has no record, and gets no second hand-off or hint.
         is_new = name in self._rules.hints and bool(self._filed and self._filed.record)
@@ -42,7 +44,19 @@ class Replier:
         if is_new and draft and self._filed and not phrases.only_steers(prompt):
             room = min(self._room - tokens.estimate(first), self._settings["context.recallTokens"])
             hint = self._hint(draft, self._filed, room)
-        return "\n".join(filter(None, [first, hint]))
+        notes = ""
+        if is_new and files and self._filed:
+            notes = self._file_notes(files, self._filed, self._room - tokens.estimate(first + hint))
+        return "\n".join(filter(None, [first, hint, notes]))
+
+    def _file_notes(self, files: list[str], filed: Filed, room: int) -> str:
+        from cavemem.context import notes
+
+        worktree = self._visit.place.worktree
+        names = [relative_name(path, worktree, worktree) for path in files]
+        room = min(room, self._settings["context.recallTokens"])
+        found = notes.for_files(self._store, names, filed, worktree, room)
+        return self._once(found, FILE_NOTES) if found.text else ""
 
     def _is_owed_briefing(self, name: str, event: Event) -> bool:
         if not self._settings["context.briefing"] or event.agent:
@@ -132,7 +146,7 @@ class Replier:
         return self._once(briefing.handoff_alone(store, reader, task, room), HANDOFF)
 
     def _hint(self, draft: Cleared, filed: Filed, room: int) -> str:
-        if draft.kind == "prompt" and self._settings["context.promptRecall"]:
+        if draft.is_request and self._settings["context.promptRecall"]:
             from cavemem.context import hints
 
             kind = "recall"
@@ -142,7 +156,7 @@ class Replier:
             from cavemem.context import fixes
 
             kind = "fix"
-            found = fixes.for_error(self._store, draft.details.error, filed, room)
+            found = fixes.for_error(self._store, draft, filed, room)
         else:
             return ""
         if not found.text:

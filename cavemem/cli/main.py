@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -90,4 +91,17 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     piped = not sys.argv[1:] and sys.stdin is not None and not sys.stdin.isatty()
-    cavemem(["mcp", "--tools", "minimal"] if piped else None, prog_name="cavemem")
+    try:
+        cavemem(["mcp", "--tools", "minimal"] if piped else None, prog_name="cavemem")
+    except SystemExit as ending:
+        _leave_abandoned_calls(ending.code)
+        raise
+
+
+def _leave_abandoned_calls(status: object) -> None:
+    """A model that is still loading in another thread would hold up the exit, or crash in it."""
+    asking = sys.modules.get("cavemem.providers.asking")
+    if asking and asking.has_abandoned_calls():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status if isinstance(status, int) else 1)

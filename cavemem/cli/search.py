@@ -3,13 +3,14 @@
 import click
 
 from cavemem.cli.memories import open_memory, project_option
-from cavemem.cli.output import json_option, say, say_json
+from cavemem.cli.output import json_option, say, say_json, warn
 
 
 # A query may look like an option: `--force failed`.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("--limit", type=int, metavar="N", help="Most hits to show.")
+@click.option("--file", metavar="PATH", help="Only records about this file or folder.")
 @project_option
 @click.option("--all-projects", is_flag=True, help="Search every project.")
 @click.option("--type", "type_", metavar="T", help="prompt, tool_call, answer, decision...")
@@ -20,6 +21,7 @@ from cavemem.cli.output import json_option, say, say_json
 def search(
     query: tuple[str, ...],
     limit: int | None,
+    file: str | None,
     project: str | None,
     all_projects: bool,
     type_: str | None,
@@ -33,20 +35,29 @@ def search(
         raise click.UsageError(
             f"No such option: {stray[0]}. To search for it, quote the whole query."
         )
-    hits = open_memory(project).search(
+    if not (query or file or since or before):
+        raise click.UsageError("Give a QUERY, or --file, --since or --before.")
+    memory = open_memory(project)
+    hits = memory.search(
         " ".join(query),
         limit,
+        file=file,
         type=type_,
         since=since,
         before=before,
         all_projects=all_projects,
         semantic=not no_semantic,
     )
+    notice = memory.workspace.notice
+    if notice:
+        warn(notice, "Note")
     if as_json:
-        say_json({"hits": hits})
+        say_json({"hits": hits} | ({"note": notice} if notice else {}))
         return
     for hit in hits:
         marks = [hit["kind"]]
+        if "project" in hit:
+            marks.append(f"in {hit['project']}")
         if "status" in hit:
             marks.append(hit["status"])
         if "superseded_by" in hit:

@@ -1,66 +1,162 @@
-"""What made a failing command pass when it failed the same way before."""
+"""What made a failing command pass when it failed the same way before.
+
+Only steps that can be tied to the error are told. If none can, nothing is.
+"""
+
+import os
+import re
 
 from cavemem.base import clock, frame
 from cavemem.context import commands, prose
 from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
-from cavemem.store.model import Filed, Record
+from cavemem.store.model import Draft, Filed, Record
 from cavemem.store.steps import Command, Edit
+from cavemem.work import phrases
 
 _EARLIER_FAILURES = 12
 _HORIZON = 80  # tool calls within which the pass must come
-_STEPS = 5
-_SHORT_STEP, _LONG_STEP = 140, 300
-_ANSWER_BID = Bid(1.5, 240)  # after the last two steps
+_STEPS = 3
+_UNEXPLAINED_STEPS = 2  # so few steps are the fix, even if nothing else says so
+_ERROR_LINES = 4
+_SHORT_STEP, _LONG_STEP = 160, 300
+# What is missing is outside the code, so an edit to the code does not bring it.
+_ENVIRONMENT_ERRORS = (
+    "command not found|: not found|is not recognized|no module named|connection refused|econnrefused"
+    "|permission denied|address already in use|eaddrinuse|cannot connect|could not connect|not set"
+    "|not installed|unrecognized subcommand|executable file not found"
+).split("|")
+_SETS_UP = (
+    r"\b(?:install|add|ci|sync|activate|source|export|venv|up|start|restart|chmod|chown|mkdir|kill"
+    r"|pkill|login|use|migrate|generate|download|tidy|get|init|setup|fmt|format|gofmt)\b"
+    r"|--(?:fix|write)\b|(?:^|; |&& )\. "
+)
+_MANIFESTS = (
+    r"requirements.*\.txt|pyproject\.toml|setup\.(?:py|cfg)|package\.json|go\.mod|Cargo\.toml|Gemfile"
+    r"|Makefile|Dockerfile|.*compose.*\.ya?ml|\.tool-versions|mise\.toml|tox\.ini"
+)
+_IDENTIFIER = r"\b(?:[A-Za-z]+_\w+|[A-Za-z][a-z]+[A-Z]\w+)\b|(?<=['\"`])[\w./@-]{3,60}(?=['\"`])"
 
 
-def for_error(store: Store, signature: str, filed: Filed, tokens: int) -> Context:
+def for_error(store: Store, failed: Draft, filed: Filed, tokens: int) -> Context:
     shown, since = store.injections.in_context(filed.session)
     failures = store.records.with_error(
-        filed.project, signature, filed.session, since, _EARLIER_FAILURES
+        filed.project, failed.details.error, filed.session, since, _EARLIER_FAILURES
     )
     for failure in failures:
-        steps, passed = _steps_to_pass(store, failure)
-        if not steps or passed is None:
+        if not _is_the_same_error(failure, failed.text):
             continue
-        if steps[-1].id in shown:
+        steps, passed = _steps_to_pass(store, failure)
+        if passed is None:
+            continue
+        if _was_overruled(store, passed):
+            return Context()  # an older fix is likely the same one
+        fix = [step for step in _telling(steps, failure) if _applies(step, failure, failed.text)]
+        if not fix:
+            continue
+        if fix[-1].id in shown:
             return Context()
-        return _tell(store, failure, steps, passed, tokens)
+        return _tell(failure, fix, tokens)
     return Context()
 
 
+def _is_the_same_error(earlier: Record, text: str) -> bool:
+    """A signature can be as vague as "build failed". The lines that say why must agree too."""
+    names = re.findall(_IDENTIFIER, "\n".join(prose.error_lines(earlier.output, 1)))
+    return all(name in text for name in names if not name.startswith("/"))
+
+
+def _applies(step: Record, earlier: Record, text: str) -> bool:
+    """False for an edit to a file that only the earlier error named."""
+    names = map(os.path.basename, _files(step))
+    return not any(name in earlier.output and name not in text for name in names)
+
+
+def _is_rerun(ran: str, line: str) -> bool:
+    """It may pass with a prefix or a flag added, or a wrapper left out. That is then a step too."""
+    if not ran or commands.only_looks(ran):
+        return False
+    return f" {line} " in f" {ran} " or line.partition(" ")[2] == ran
+
+
 def _steps_to_pass(store: Store, failure: Record) -> tuple[list[Record], Record | None]:
-    """What was done between the failure and the same command's next success, and that success."""
+    """What was done until the error went away, and the command's next success."""
     line = commands.gist(failure)
+    if commands.only_looks(line):  # a search that finds nothing is no error to fix
+        return [], None
     steps: list[Record] = []
+    error = prose.error_line(failure.output)
+    is_gone = False  # another error may remain, whose fix is not this one's
     for call in store.records.following(failure, "tool_call", _HORIZON):
-        if call.outcome in ("declined", "failed"):
-            continue
         ran = commands.gist(call)
         acts = bool(ran) and not commands.only_looks(ran)
-        if ran != line and (acts or isinstance(call.step, Edit)):
+        is_rerun = _is_rerun(ran, line)
+        # A pipe into `tail` hides the exit status.
+        fails = call.outcome == "failed" or bool(
+            call.details.error or prose.failed_tests(call.output)
+        )
+        if is_rerun and error and error in call.output:
+            return [], None
+        if call.outcome == "declined" or (call.outcome == "failed" and not is_rerun):
+            continue
+        if is_rerun and call.details.error == failure.details.error:
+            return [], None  # that later failure is closer to the fix
+        if not is_gone and ran != line and (acts or isinstance(call.step, Edit)):
             steps.append(call)
-        # It may pass with a prefix or a flag added, which is then the last step.
-        same = ran == line or (acts and f" {line} " in f" {ran} ")
-        if same and not call.details.error:
+        if is_rerun and not fails:
             return steps, call
+        is_gone |= is_rerun
     return [], None
 
 
-def _tell(
-    store: Store, failure: Record, steps: list[Record], passed: Record, tokens: int
-) -> Context:
+def _was_overruled(store: Store, passed: Record) -> bool:
+    prompts = store.records.following(passed, "prompt", 1)
+    return any(phrases.is_correction(prompt.text) for prompt in prompts)
+
+
+def _telling(steps: list[Record], failure: Record) -> list[Record]:
+    error = "\n".join(prose.error_lines(failure.output, _ERROR_LINES))
+    line = commands.gist(failure)
+    edits = [step for step in steps if isinstance(step.step, Edit)]
+    reruns = [step for step in steps if _is_rerun(commands.gist(step), line)]
+    setups = [s for s in steps if s.is_command and _sets_up(commands.gist(s))]
+    if any(sign in error.lower() for sign in _ENVIRONMENT_ERRORS):
+        chosen = reruns + setups + [edit for edit in edits if _changes_a_manifest(edit)]
+    else:
+        chosen = [edit for edit in edits if _concerns(edit, error)]
+    others = [step for step in steps if step in edits or step in setups or step in reruns]
+    if not chosen and len(others) <= _UNEXPLAINED_STEPS:
+        is_one_change = len({_files(step) for step in others}) == 1
+        chosen = others if is_one_change else []
+    return [step for step in steps if step in chosen][-_STEPS:]
+
+
+def _sets_up(line: str) -> bool:
+    return re.search(_SETS_UP, line) is not None and not line.startswith("git ")
+
+
+def _files(step: Record) -> tuple[str, ...]:
+    return step.step.files if isinstance(step.step, Edit) else ()
+
+
+def _changes_a_manifest(edit: Record) -> bool:
+    return any(re.fullmatch(_MANIFESTS, os.path.basename(path)) for path in _files(edit))
+
+
+def _concerns(edit: Record, error: str) -> bool:
+    """Whether it changes a file, or a name, that the error speaks of."""
+    if any(os.path.basename(path) in error for path in _files(edit)):
+        return True
+    return not set(re.findall(_IDENTIFIER, error)).isdisjoint(re.findall(_IDENTIFIER, edit.text))
+
+
+def _tell(failure: Record, steps: list[Record], tokens: int) -> Context:
     lines: list[Line] = []
-    for age, step in enumerate(reversed(steps[-_STEPS:])):
-        text = step.text
-        if isinstance(step.step, Command):
-            text = f"`{commands.command(step)}`"
+    for age, step in enumerate(reversed(steps)):
+        text = f"`{commands.command(step)}`" if isinstance(step.step, Command) else _change(step)
         bids = (Bid(age, _SHORT_STEP), Bid(age + _STEPS, _LONG_STEP))
         lines.insert(0, Line("- ", text, step.id, bids))
-    for answer in store.records.following(passed, "answer", 1):
-        done, _ = prose.done_and_next(answer.text)
-        lines.append(Line("It then said: ", done, answer.id, (_ANSWER_BID,)))
     heading = (
         f"{commands.quoted(failure)} failed this way on {clock.day(failure.ts)} "
         f"({failure.ide}, #{failure.id}), and passed after:"
@@ -69,3 +165,31 @@ def _tell(
     if not body:
         return Context()
     return Context(frame.wrap(body), tuple(cited))
+
+
+def _change(edit: Record) -> str:
+    """The lines that the edit put in, since a line has no room for the old text too."""
+    title, _, diff = edit.text.partition("\n")
+    old, new = _sides(diff)
+    added = [line for line in new if line not in old]
+    if added:
+        return f"{title}, now: {' '.join(added)}"
+    removed = [line for line in old if line not in new]
+    return f"{title}, removed: {' '.join(removed)}" if removed else title
+
+
+def _sides(diff: str) -> tuple[list[str], list[str]]:
+    """A patch marks each line. A replacement marks only the first of its old and of its new text."""
+    is_patch = diff.startswith("*** ")
+    old: list[str] = []
+    new: list[str] = []
+    side = new
+    for line in diff.split("\n"):
+        marks = ("-", "+") if is_patch else ("- ", "+ ")
+        if line.startswith(marks):
+            side, line = old if line[0] == "-" else new, line[1:]
+        elif is_patch:
+            continue
+        if line.strip():
+            side.append(line.strip())
+    return old, new

@@ -1,84 +1,100 @@
-"""What is recalled automatically for a prompt."""
+"""What is recalled automatically for a prompt: saved notes, and earlier tasks."""
 
 from cavemem.base import clock, frame
 from cavemem.base.text import one_line
-from cavemem.context import staleness, terse
 from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
-from cavemem.search.query import Term, terms
-from cavemem.search.recall import recall
-from cavemem.search.snippet import snippet
+from cavemem.search import related
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
-from cavemem.store.scope import Scope
+from cavemem.store.profiles import PastTask
 from cavemem.work import phrases
 
-MAX_HITS = 3
-_CANDIDATES = 9
-_WIDTHS = (110, 200, 360)  # every hit gets the first before any gets the second
-_OUTPUT_WIDTH = 160
-_PROSE_WIDTH = 280
-_QUESTION_WIDTH = 80
-_LEAD = "These may bear on the prompt:"
-# A prompt made only of these steers the agent, and asks about nothing.
-_CHATTER = frozenset(
-    """thanks thank thx ok okay yes yeah yep sure go ahead continue carry proceed keep going great
-    good nice cool perfect fine looks look lgtm done try fix run make next now work works hi hello
-    sounds right stop wait""".split()
-)
+_MAX_TASKS = 2
+_RELATED = 0.125  # the least score of a task that is told
+_AS_GOOD = 0.92  # the share of the best score that a second task needs
+_MID_TASK = 1.5  # a later prompt of a session needs this many times the score
+_LEAST_WORDS = 3
+_REQUEST_WIDTH = 110
+_CORRECTION_WIDTH = 90
+_ANSWER_WIDTH = 130
+_FILES_WIDTH = 80
+_TASK_BID = Bid(1.5, 600)  # after the first two notes; the line is never cut further
+_NOTES = "Saved notes:"
+_TASKS = "Related tasks:"
 
 
 def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: int) -> Context:
-    wanted = terms(prompt, fallback=False)
-    if all(term.words in _CHATTER for term in wanted if not term.bonus):
+    if len(prompt.split()) < _LEAST_WORDS and prompt.isascii():
         return Context()
+    settings = store.home.settings
     shown, since = store.injections.in_context(filed.session)
-    level = terse.intensity(store.home.settings)
+    blocks = []
+    if settings["context.promptNotes"] and store.records.has_notes(filed.project):
+        from cavemem.context import notes
 
-    def is_news(record: Record) -> bool:
-        if record.session_key == filed.session and record.ts >= since:
-            return False
-        is_aside = record.only_looks or record.kind in ("remark", "stop")
-        return not (is_aside or record.id in shown or record.status == "pending")
-
-    lines: list[Line] = []
-    hits = recall(store, prompt, Scope(filed.project), _CANDIDATES, admits=is_news, quick=True)
-    for record, _ in hits:
-        told = record
-        if record.kind == "prompt":  # an earlier prompt like this one is of use for its answer
-            told = store.records.answer_to(record) or record
-        if record.superseded_by or not is_news(told) or _was_corrected(store, told):
-            continue
-        text = _excerpt(told, wanted, level)
-        if told is not record:
-            text = f'to "{one_line(record.text, _QUESTION_WIDTH)}": {text}'
-        if not any(line.text == text or line.record == told.id for line in lines):
-            bids = tuple(Bid(len(lines) + n * MAX_HITS, width) for n, width in enumerate(_WIDTHS))
-            lines.append(Line(_label(told, worktree), text, told.id, bids))
-        if len(lines) == MAX_HITS:
-            break
-    body, cited = fit([Block(_LEAD, lines)], tokens - estimate(frame.wrap("")))
+        matched = notes.for_prompt(store, prompt, filed, shown, since)
+        blocks.append(Block(_NOTES, notes.lines(matched, worktree)))
+    if settings["context.relatedTasks"]:
+        blocks.append(Block(_TASKS, _task_lines(store, prompt, filed, shown)))
+    body, cited = fit(blocks, tokens - estimate(frame.wrap("")))
     if not body:
         return Context()
     return Context(frame.wrap(body), tuple(cited))
 
 
-def _was_corrected(store: Store, record: Record) -> bool:
-    """An answer that the user rejected is never told without that, so it is not told at all."""
-    if record.kind != "answer":
-        return False
-    return any(phrases.is_correction(p.text) for p in store.records.following(record, "prompt", 1))
+def _task_lines(store: Store, prompt: str, filed: Filed, shown: set[int]) -> list[Line]:
+    least = _RELATED
+    first = store.records.earliest(filed.session, "prompt")
+    if first and first.id != filed.record:
+        if phrases.is_follow_up(prompt):  # it is about this session's own work
+            return []
+        least *= _MID_TASK
+    found = related.rank(store, filed.project, prompt, _MAX_TASKS, apart_from=filed.session)
+    lines: list[Line] = []
+    for session, task, score in found:
+        if score < max(least, _AS_GOOD * found[0].score) or task.request in shown:
+            continue
+        line = _line(store, _as_it_ended(store, session, task))
+        if line and not any(other.text == line.text for other in lines):
+            lines.append(line)
+    return lines
 
 
-def _excerpt(record: Record, wanted: list[Term], level: str | None) -> str:
-    if record.kind == "tool_call":
-        return f'"{snippet(record.text, wanted, _OUTPUT_WIDTH)}"'
-    return terse.said(snippet(record.text, wanted, _PROSE_WIDTH), level)
+def _as_it_ended(store: Store, key: int, task: PastTask) -> PastTask:
+    """Another session may have carried the task on."""
+    session = store.sessions.by_key(key) if task.status != "finished" else None
+    if session is None:
+        return task
+    later = store.profiles.tasks(store.states.last_heir(session).key)
+    for other in later:
+        if other.request == task.request:
+            return other._replace(files=other.files or task.files)
+    return task
 
 
-def _label(record: Record, worktree: str) -> str:
-    kind = "tool output" if record.kind == "tool_call" else record.kind
-    marks = [clock.day(record.ts), record.source]
-    if staleness.is_stale(record, worktree):
-        marks.append("stale: its files have changed")
-    return f"- {kind} ({', '.join(marks)}): "
+def _line(store: Store, task: PastTask) -> Line | None:
+    wanted = (task.request, task.answer, task.correction)
+    records = {record.id: record for record in store.records.by_ids(wanted)}
+    request, answer, correction = map(records.get, wanted)
+    if request is None or not (answer or task.files):
+        return None
+    parts = [f'Asked "{_asked(request)}".']
+    if correction:
+        parts.append(f'The user then said "{one_line(correction.text, _CORRECTION_WIDTH)}".')
+    if task.files:
+        parts.append(f"Changed {one_line(', '.join(task.files), _FILES_WIDTH)}.")
+    if answer:
+        from cavemem.context import prose
+
+        said = prose.done_and_next(answer.text)[0] or answer.text
+        parts.append(f'Answered "{one_line(said, _ANSWER_WIDTH)}"')
+    else:
+        parts.append("No final answer was recorded")
+    label = f"- {clock.day(request.ts)}, {request.source}: "
+    return Line(label, " ".join(parts), request.id, (_TASK_BID,))
+
+
+def _asked(request: Record) -> str:
+    text = request.input
+    return phrases.title(text) if text.lstrip().startswith("#") else one_line(text, _REQUEST_WIDTH)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from cavemem.base import log
 from cavemem.base.extras import why_no_vectors
 from cavemem.base.settings import Settings
 from cavemem.base.text import head_and_tail
@@ -49,20 +48,25 @@ class _Model:
     def made_vectors_of(self, store: Store) -> bool:
         return store.vectors.model().startswith(self._prefix)
 
-    def embed(self, texts: Sequence[str], seconds: float = _BATCH_SECONDS) -> list[list[float]]:
+    def embed(
+        self, texts: Sequence[str], seconds: float = _BATCH_SECONDS, is_query: bool = False
+    ) -> list[list[float]]:
         from cavemem.providers.asking import within
 
         sent = [
             head_and_tail(secrets.mask(text, self._own_patterns), _MAX_CHARACTERS) for text in texts
         ]
-        found = within(seconds, self.embedder.embed, sent, seconds)
+        embed = self.embedder.embed
+        if is_query:
+            embed = getattr(self.embedder, "embed_queries", embed)
+        found = within(seconds, embed, sent, seconds)
         if not _are_vectors(found, len(texts)):
             raise ProviderError("The provider did not give one vector for each text.", "skip")
         return found
 
 
 def meaning(store: Store, query: str) -> "Query | None":
-    """Return None if only keyword search can serve. This never downloads a model."""
+    """None if there are no vectors to compare. Raises ProviderError, and never downloads a model."""
     settings = store.home.settings
     if not (query.strip() and settings["search.alpha"] and store.vectors.model()):
         return None
@@ -70,14 +74,10 @@ def meaning(store: Store, query: str) -> "Query | None":
         return None
     from cavemem.search.nearest import Query
 
-    try:
-        model = _Model(settings)
-        if not model.made_vectors_of(store):
-            return None
-        (vector,) = model.embed([store.gate.text(query)], _QUERY_SECONDS)
-    except ProviderError as error:
-        log.write(store.home, "warn", "embedding", str(error))
+    model = _Model(settings)
+    if not model.made_vectors_of(store):
         return None
+    (vector,) = model.embed([store.gate.text(query)], _QUERY_SECONDS, is_query=True)
     if store.vectors.model() != model.name(vector):
         return None
     return Query(store, vector)

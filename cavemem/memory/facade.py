@@ -87,9 +87,10 @@ class Memory:
 
     def search(
         self,
-        query: str,
+        query: str = "",
         limit: int | None = None,
         *,
+        file: str | None = None,
         type: str | None = None,
         status: str | None = None,
         since: str | None = None,
@@ -97,8 +98,11 @@ class Memory:
         all_projects: bool = False,
         semantic: bool = True,
     ) -> list[replies.Hit]:
-        """Find the records that match any of the query's words, or its meaning, best first."""
-        scope = retrieval.scope_of(self.workspace, type, status, since, before, all_projects)
+        """Find the records that match any of the query's words, or its meaning, best first.
+
+        With `file` or a time, the query may be empty.
+        """
+        scope = retrieval.scope_of(self.workspace, type, status, since, before, all_projects, file)
         return retrieval.search(self.workspace, query, scope, limit, semantic)
 
     def recall(self, query: str, limit: int | None = None) -> replies.Recall:
@@ -133,10 +137,16 @@ class Memory:
         return listings.timeline(self.workspace.store, session_id, around_id, limit)
 
     def sessions(
-        self, limit: int | None = None, *, all_projects: bool = False
+        self,
+        limit: int | None = None,
+        *,
+        all_projects: bool = False,
+        since: str | None = None,
+        before: str | None = None,
     ) -> list[replies.Session]:
-        """List sessions, the latest first."""
-        return listings.sessions(self.workspace, limit, all_projects)
+        """List sessions, the latest first. With times, those that were going on between them."""
+        scope = retrieval.scope_of(self.workspace, None, None, since, before, all_projects)
+        return listings.sessions(self.workspace.store, scope, limit)
 
     def records(
         self, *kinds: str, status: str | None = None, limit: int | None = None, offset: int = 0

@@ -12,6 +12,7 @@ from cavemem.memory.arguments import checked_kinds, checked_limit, checked_statu
 from cavemem.memory.workspace import Workspace, record_named, session_named
 from cavemem.store import Store, spool
 from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.scope import Scope
 
 _PAGE = 50
 _SESSIONS = 20
@@ -37,10 +38,21 @@ def knowledge(workspace: Workspace, kinds: Iterable[str], limit: int) -> list[re
     return [views.whole(record) for record in found]
 
 
-def sessions(workspace: Workspace, limit: int | None, all_projects: bool) -> list[replies.Session]:
-    project = workspace.project_or_all(all_projects)
-    found = workspace.store.sessions.recent(project, checked_limit(limit, _SESSIONS))
-    return [views.session(session) for session in found]
+def sessions(store: Store, scope: Scope, limit: int | None) -> list[replies.Session]:
+    from cavemem.work import tasks
+
+    limit = checked_limit(limit, _SESSIONS)
+    names = {project.id: project.name for project in store.projects.every()}
+    listed = []
+    for session in store.sessions.recent(scope.project, limit, scope.since, scope.before):
+        reply, work = views.session(session), tasks.of_session(store, session).work
+        reply["title"] = work.title or _title(store, session)
+        reply["status"] = work.status
+        reply["branch"] = session.branch
+        if scope.project is None:
+            reply["project"] = names.get(session.project, "")
+        listed.append(reply)
+    return listed
 
 
 def session_page(workspace: Workspace, limit: int | None, offset: int) -> list[replies.Session]:

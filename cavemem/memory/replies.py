@@ -24,7 +24,7 @@ class Heading(Marks):
 
 
 class Record(Heading):
-    """A record in full."""
+    """A record in full. If only a part of its content was asked for, `length` is that of the whole."""
 
     uuid: str
     session_id: str | None
@@ -32,6 +32,8 @@ class Record(Heading):
     ide: NotRequired[str]
     topic: NotRequired[str]
     fields: NotRequired[dict[str, Any]]
+    length: NotRequired[int]
+    next_offset: NotRequired[int]
 
 
 class Preview(Heading):
@@ -47,6 +49,7 @@ class Hit(Heading):
     snippet: str
     session_id: str | None
     stale: NotRequired[bool]
+    project: NotRequired[str]
 
 
 class Recalled(Marks):
@@ -96,7 +99,7 @@ class Reviewed(TypedDict):
 
 
 class Session(TypedDict):
-    """A session. The REST API's list adds its title and its number of records."""
+    """A session. Lists add its title, and the status of its last task or its number of records."""
 
     id: str
     ide: str
@@ -105,6 +108,8 @@ class Session(TypedDict):
     ended_at: str | None
     branch: NotRequired[str]
     title: NotRequired[str]
+    status: NotRequired[str]
+    project: NotRequired[str]
     records: NotRequired[int]
 
 

@@ -1,21 +1,27 @@
 """Finding and reading what is stored."""
 
+import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from cavemem.base import clock
+from cavemem.base import clock, log
 from cavemem.base.text import well_formed
 from cavemem.context import compression, staleness, terse
 from cavemem.context.tokens import estimate
 from cavemem.memory import embeddings, replies, views
 from cavemem.memory.arguments import checked_kind, checked_limit, checked_status
 from cavemem.memory.workspace import Workspace
-from cavemem.search import ranking
+from cavemem.plugin.providers import ProviderError
+from cavemem.search import finder
 from cavemem.search import recall as strict
 from cavemem.search.query import terms
 from cavemem.search.snippet import snippet
 from cavemem.store import Store
 from cavemem.store.model import GLOBAL, Record
 from cavemem.store.scope import Scope
+
+if TYPE_CHECKING:
+    from cavemem.search.nearest import Query
 
 _RECALLED = 5
 _SCORE_DIGITS = 3
@@ -28,6 +34,7 @@ def scope_of(
     since: str | None,
     before: str | None,
     all_projects: bool,
+    file: str | None = None,
 ) -> Scope:
     scope = Scope(workspace.project_or_all(all_projects), status=checked_status(status))
     if kind:
@@ -36,7 +43,16 @@ def scope_of(
         scope = scope._replace(since=clock.parse(since))
     if before:
         scope = scope._replace(before=clock.parse(before))
+    if file and file.strip():
+        scope = scope._replace(file=_name_in_project(workspace, well_formed(file).strip()))
     return scope
+
+
+def _name_in_project(workspace: Workspace, path: str) -> str:
+    """A name that no file has is matched against the ends of the stored paths."""
+    if os.path.isabs(path) or os.path.exists(os.path.join(workspace.cwd, path)):
+        path = staleness.names([path], workspace.cwd, workspace.place.worktree)[0]
+    return path.replace("\\", "/").removeprefix("./").strip("/")
 
 
 def search(
@@ -44,10 +60,14 @@ def search(
 ) -> list[replies.Hit]:
     store = workspace.store
     limit = checked_limit(limit, workspace.settings["search.defaultLimit"])
-    meaning = embeddings.meaning(store, query) if semantic else None
+    workspace.notice = ""
+    meaning = _meaning(workspace, query) if semantic else None
     wanted = terms(query)
+    names = {}
+    if scope.project is None:
+        names = {project.id: project.name for project in store.projects.every()}
     hits = []
-    for record, score in ranking.search(store, query, scope, limit, meaning):
+    for record, score in finder.search(store, query, scope, limit, meaning):
         hit: replies.Hit = {
             "id": record.id,
             "kind": record.kind,
@@ -59,8 +79,19 @@ def search(
         views.mark(hit, record)
         if _is_stale(workspace, record):
             hit["stale"] = True
+        if record.project in names:
+            hit["project"] = names[record.project]
         hits.append(hit)
     return hits
+
+
+def _meaning(workspace: Workspace, query: str) -> "Query | None":
+    try:
+        return embeddings.meaning(workspace.store, query)
+    except ProviderError as error:
+        log.write(workspace.home, "warn", "embedding", str(error))
+        workspace.notice = f"Only keywords were used. {error}"
+        return None
 
 
 def recall(workspace: Workspace, query: str, limit: int | None) -> replies.Recall:
@@ -68,9 +99,7 @@ def recall(workspace: Workspace, query: str, limit: int | None) -> replies.Recal
     limit = checked_limit(limit, _RECALLED)
     level = terse.intensity(workspace.settings)
     hits = []
-    for record, score in strict.recall(
-        store, query, scope, limit, embeddings.meaning(store, query)
-    ):
+    for record, score in strict.recall(store, query, scope, limit, _meaning(workspace, query)):
         text = compression.record_text(record, level, query)
         hit: replies.Recalled = {
             "id": views.handle(record.id),

@@ -27,6 +27,7 @@ class Workspace:
         # An agent can be misled by what it reads, so some of its writes wait for a person's review.
         self.author: Literal["user", "agent"] = "user"
         self.session_hint = ""  # the calling session's id, where the IDE tells it
+        self.notice = ""  # what the front end should say about the last search
         self.home = self._serving_home()
         self._store: Store | None = None
 

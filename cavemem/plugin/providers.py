@@ -43,6 +43,8 @@ class LanguageModel(Protocol):
 
 
 class Embedder(Protocol):
+    """If queries need other treatment than records, also give it `embed_queries`, like `embed`."""
+
     @property
     def id(self) -> str:
         """Names the model. When it changes, all vectors are made anew."""

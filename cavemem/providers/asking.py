@@ -12,7 +12,9 @@ from cavemem.plugin.providers import LanguageModel, ProviderError
 
 MAX_CHARACTERS = 24_000
 FIRST_PAUSE = 0.5  # seconds; it doubles
-_ATTEMPTS = 3
+_ATTEMPTS = 4
+_RETRIES = 3  # of those, for anything but a text that must be shortened
+_THREAD = "cavemem provider"
 Result = TypeVar("Result")
 
 
@@ -26,7 +28,8 @@ def ask(model: LanguageModel, instructions: str, text: str, seconds: float) -> d
             return _object_in(within(left, model.complete, instructions, sent, left))
         except ProviderError as error:
             pause = max(error.wait, FIRST_PAUSE * 2**attempt) if error.remedy == "retry" else 0
-            hopeless = error.remedy in ("stop", "skip") or attempt == _ATTEMPTS - 1
+            allowed = _ATTEMPTS if error.remedy == "shorten" else _RETRIES
+            hopeless = error.remedy in ("stop", "skip") or attempt >= allowed - 1
             if hopeless or time.monotonic() + pause + 0.5 > deadline:
                 raise
             size = min(size, len(text)) // 2 if error.remedy == "shorten" else size
@@ -48,7 +51,7 @@ def within(seconds: float, call: Callable[..., Result], *arguments: object) -> R
                 (None, ProviderError(f"The provider raised {type(error).__name__}.", "skip"))
             )
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name=_THREAD, daemon=True).start()
     try:
         result, failure = outcome.get(timeout=max(seconds, 0))
     except queue.Empty:
@@ -57,6 +60,10 @@ def within(seconds: float, call: Callable[..., Result], *arguments: object) -> R
         raise failure
     found: Result = result
     return found
+
+
+def has_abandoned_calls() -> bool:
+    return any(thread.name == _THREAD for thread in threading.enumerate())
 
 
 def _object_in(reply: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The built-in language models, which all speak OpenAI's chat completions."""
+"""The built-in language models, which speak OpenAI's chat completions, or Ollama's own chat."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,6 +7,12 @@ from typing import Any
 from cavemem.plugin.providers import LanguageModel, Provider, ProviderConfig, ProviderError, Remedy
 from cavemem.plugin.specs import hookimpl
 from cavemem.providers import http
+
+OPENAI_MODEL = "gpt-6-luna"
+_ROUTE = "/chat/completions"
+_CONTEXT_SIZES = (8192, 16_384, 32_768)
+_BYTES_PER_TOKEN = 2  # paths and hashes take many tokens
+_REPLY_TOKENS = 2000
 
 # Zhipu answers 429 for an unpaid balance or a spent quota too, which no retry mends.
 _ZHIPU_CODES: dict[str, Remedy] = {
@@ -25,23 +31,71 @@ class Chat:
     key: str = field(repr=False)
     options: Mapping[str, Any] = field(default_factory=dict)
     codes: Mapping[str, Remedy] = field(default_factory=dict)
+    usual_path: str = ""  # tried first if `base` is only a host
 
     def complete(self, instructions: str, text: str, timeout: float) -> str:
         body = {
             "model": self.model,
-            "messages": [
-                {"role": "system", "content": instructions},
-                {"role": "user", "content": text},
-            ],
+            "messages": _messages(instructions, text),
             "response_format": {"type": "json_object"},
             **self.options,
         }
-        url = http.address(self.base, "/chat/completions")
         for _ in range(2):  # DeepSeek's JSON mode sometimes answers with nothing
-            match http.post(url, self.key, body, timeout, self.codes):
+            match self._post(body, timeout):
                 case {"choices": [{"message": {"content": str(content)}}, *_]} if content.strip():
                     return content
         raise ProviderError(f"{self.model} gave an empty reply.", "skip")
+
+    def _post(self, body: dict[str, Any], timeout: float, usual_path: str | None = None) -> Any:
+        usual_path = self.usual_path if usual_path is None else usual_path
+        url = http.address(self.base, _ROUTE, usual_path)
+        try:
+            return http.post(url, self.key, body, timeout, self.codes)
+        except http.Refusal as refusal:
+            # LM Studio has no such mode. The instructions ask for JSON too.
+            if refusal.lacks_json_mode and body.pop("response_format", None):
+                return self._post(body, timeout, usual_path)
+            if refusal.lacks_route and url != http.address(self.base, _ROUTE):
+                return self._post(body, timeout, usual_path="")
+            raise
+
+
+@dataclass(frozen=True)
+class Ollama:
+    """Only its own route takes the size of the context. By default it cuts the text off silently."""
+
+    host: str
+    model: str
+    key: str = field(repr=False)
+
+    def complete(self, instructions: str, text: str, timeout: float) -> str:
+        needed = len((instructions + text).encode()) // _BYTES_PER_TOKEN + _REPLY_TOKENS
+        # Each other size makes it load the model again, so there are only a few.
+        size = next((size for size in _CONTEXT_SIZES if size >= needed), _CONTEXT_SIZES[-1])
+        body = {
+            "model": self.model,
+            "messages": _messages(instructions, text),
+            "stream": False,
+            "format": "json",
+            "options": {"num_ctx": size},
+        }
+        try:
+            reply = http.post(f"{self.host}/api/chat", self.key, body, timeout)
+        except http.Refusal as refusal:
+            if not refusal.lacks_route:
+                raise
+            # A proxy may pass on only the OpenAI-compatible routes.
+            return Chat(f"{self.host}/v1", self.model, self.key).complete(
+                instructions, text, timeout
+            )
+        match reply:
+            case {"message": {"content": str(content)}} if content.strip():
+                return content
+        raise ProviderError(f"{self.model} gave an empty reply.", "skip")
+
+
+def _messages(instructions: str, text: str) -> list[dict[str, str]]:
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
 
 
 def _key(config: ProviderConfig, variable: str) -> str:
@@ -66,13 +120,15 @@ def _deepseek(config: ProviderConfig) -> Chat:
 
 
 def _openai(config: ProviderConfig) -> Chat:
-    base = config.endpoint or "https://api.openai.com/v1"
-    return Chat(base, config.model or "gpt-4o-mini", _key(config, "OPENAI_API_KEY"))
+    base, options = config.endpoint or "https://api.openai.com/v1", {}
+    if not (config.model or config.endpoint):
+        options = {"reasoning_effort": "none"}  # or it thinks for longer than a tool call waits
+    key = _key(config, "OPENAI_API_KEY")
+    return Chat(base, config.model or OPENAI_MODEL, key, options, usual_path="/v1")
 
 
-def _ollama(config: ProviderConfig) -> Chat:
-    base = http.address(config.endpoint or "http://localhost:11434", "", bare="/v1")
-    return Chat(base, config.model or "llama3.2", config.key)
+def _ollama(config: ProviderConfig) -> Ollama:
+    return Ollama(http.ollama_host(config.endpoint), config.model or "llama3.2", config.key)
 
 
 @hookimpl

@@ -9,6 +9,8 @@ from cavemem.providers import http
 from cavemem.providers.onnx import Onnx
 
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+# These models were trained with a prefix on each query and on each document.
+_PREFIXES = {"nomic-embed-text": ("search_query: ", "search_document: ")}
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,27 @@ class Remote:
 
     @property
     def id(self) -> str:
-        return f"{self.model} at {self.url.rpartition('@')[2]}"
+        name = f"{self.model} at {self.url.rpartition('@')[2]}"
+        return f"{name} with prefixes" if any(self._prefixes()) else name
 
     def fetch(self) -> None:
         """The service has the model."""
 
     def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
-        match http.post(self.url, self.key, {"model": self.model, "input": list(texts)}, timeout):
+        return self._embed(self._prefixes()[1], texts, timeout)
+
+    def embed_queries(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
+        return self._embed(self._prefixes()[0], texts, timeout)
+
+    def _prefixes(self) -> tuple[str, str]:
+        for family, prefixes in _PREFIXES.items():
+            if family in self.model.lower():
+                return prefixes
+        return "", ""
+
+    def _embed(self, prefix: str, texts: Sequence[str], timeout: float) -> list[list[float]]:
+        body = {"model": self.model, "input": [prefix + text for text in texts]}
+        match http.post(self.url, self.key, body, timeout):
             case {"embeddings": list(found)}:
                 return found
             case {"data": list(items)}:  # OpenAI does not promise their order
@@ -51,7 +67,7 @@ def _openai(config: ProviderConfig) -> Remote:
 
 
 def _ollama(config: ProviderConfig) -> Remote:
-    url = http.address(config.endpoint or "http://localhost:11434", "/api/embed")
+    url = f"{http.ollama_host(config.endpoint)}/api/embed"
     return Remote(url, _remote_model(config, "nomic-embed-text"), config.key)
 
 

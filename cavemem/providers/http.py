@@ -7,13 +7,41 @@ from urllib.parse import urlsplit
 from cavemem.plugin.providers import ProviderError, Remedy
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
-_TOO_LONG = ("context_length", "context length", "too long", "maximum context")
+_TOO_LONG = (
+    "context_length",
+    "context length",
+    "too long",
+    "maximum context",
+    "context_size",
+    "context size",
+)
+_UNKNOWN_MODEL = (
+    "model not exist",
+    "supported api model names",
+    "model_not_found",
+    "invalid model",
+)
+
+
+class Refusal(ProviderError):
+    """An error that the service answered with, and what it says about our request."""
+
+    lacks_route = False  # the service has nothing at that address
+    lacks_json_mode = False
 
 
 def address(base: str, path: str, bare: str = "") -> str:
     """People give the host, the base or the full address. `bare` is the base's usual path."""
     base = base.rstrip("/").removesuffix(path)
     return base + ("" if urlsplit(base).path else bare) + path
+
+
+def ollama_host(endpoint: str) -> str:
+    """Its own routes are beside the `/v1` that people know from its OpenAI-compatible ones."""
+    host = (endpoint or "http://localhost:11434").rstrip("/")
+    for ending in ("/chat/completions", "/embeddings", "/chat", "/embed", "/v1", "/api"):
+        host = host.removesuffix(ending)
+    return host
 
 
 def post(url: str, key: str, body: object, timeout: float, codes: Mapping[str, Remedy] = {}) -> Any:
@@ -38,16 +66,25 @@ def post(url: str, key: str, body: object, timeout: float, codes: Mapping[str, R
     code = str(error_.get("code") or "")[:40] if isinstance(error_, dict) else ""
     wait = reply.headers.get("Retry-After", "")
     # The service's own words are left out: they may quote the key or the text.
-    raise ProviderError(
+    refusal = Refusal(
         f"{host} answered {reply.status_code}" + (f" (code {code})." if code else "."),
         codes.get(code) or _remedy(reply.status_code, code, reply.text),
         float(wait) if wait.isdecimal() else 0,
     )
+    said = reply.text.lower()
+    refusal.lacks_route = reply.status_code in (404, 405) and "model" not in said
+    refusal.lacks_json_mode = reply.status_code in (400, 422) and "response_format" in said
+    raise refusal
 
 
 def _remedy(status: int, code: str, text: str) -> Remedy:
     if status in (401, 402, 403, 404) or code == "insufficient_quota":
         return "stop"
-    if status in (408, 409, 429) or status >= 500:
+    said = text.lower()
+    if status in (408, 409, 429):
         return "retry"
-    return "shorten" if status == 413 or any(cue in text.lower() for cue in _TOO_LONG) else "skip"
+    if status == 413 or any(cue in said for cue in _TOO_LONG):  # some llama.cpp versions answer 500
+        return "shorten"
+    if status >= 500:
+        return "retry"
+    return "stop" if any(cue in said for cue in _UNKNOWN_MODEL) else "skip"

@@ -1,6 +1,8 @@
 """A sentence-embedding model run on onnxruntime, from Hugging Face or a folder."""
 
+import atexit
 import os
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +10,7 @@ from cavemem.plugin.providers import ProviderError
 
 THREADS = 2  # it shares a laptop with the user's work
 _MAX_TOKENS = 256
+_MAX_LOAD_SECONDS = 30
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 # Each library reads its switch when it is imported. Without the first, onnxruntime makes up an id
@@ -47,7 +50,10 @@ class Onnx:
     def embed(self, texts: Sequence[str], timeout: float) -> list[list[float]]:
         import numpy as np
 
-        tokenizer, session = _LOADED.get(self.id) or _LOADED.setdefault(self.id, self._load())
+        with _LOADING:
+            if self.id not in _LOADED:
+                _LOADED[self.id] = self._load()
+        tokenizer, session = _LOADED[self.id]
         wanted = {entry.name for entry in session.get_inputs()}
         found = []
         # One at a time: padding wastes work, and would make a vector depend on its batch.
@@ -94,3 +100,6 @@ class Onnx:
 
 
 _LOADED: dict[str, tuple[Any, Any]] = {}  # a server embeds many queries
+_LOADING = threading.Lock()
+# A program that ends while onnxruntime loads a model in another thread may crash.
+atexit.register(_LOADING.acquire, timeout=_MAX_LOAD_SECONDS)

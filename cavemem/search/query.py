@@ -3,7 +3,7 @@
 import re
 
 from cavemem.base.light_typing import NamedTuple
-from cavemem.base.text import well_formed
+from cavemem.base.text import composed, well_formed
 from cavemem.store.index import SYMBOL_NAMES, UNSPACED, camel_parts, has_unspaced
 
 MAX_CHARACTERS = 4000
@@ -48,7 +48,7 @@ class Term(NamedTuple):
 
 def terms(query: str, fallback: bool = True) -> list[Term]:
     """Without stop words, unless `fallback` is set and there is nothing else."""
-    query = well_formed(query[:MAX_CHARACTERS])
+    query = composed(well_formed(query[:MAX_CHARACTERS]))
     plain: list[str] = []
     bonus = [name for symbol, name in SYMBOL_NAMES.items() if symbol in query.lower()]
     if has_unspaced(query):

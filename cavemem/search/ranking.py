@@ -5,7 +5,7 @@ from heapq import nlargest
 
 from cavemem.base.light_typing import TYPE_CHECKING, NamedTuple
 from cavemem.search import keyword
-from cavemem.search.query import MAX_CHARACTERS, Term, terms
+from cavemem.search.query import Term
 from cavemem.store import Store, index
 from cavemem.store.model import CAPTURED, Record
 from cavemem.store.scope import Scope
@@ -24,6 +24,8 @@ _NEIGHBOUR = 0.7  # of the best score within two turns
 _SESSION = 0.3  # of the best score in the session
 _BREVITY = 0.3
 _DATE = 1.5
+_FURTHER_TURN = 0.98
+_FURTHER_STEP = 0.8
 # What people and agents said counts for more than what tools printed or we worked out.
 _OUTDATED_PRIOR = 0.5
 _LOOKING_PRIOR = 0.6
@@ -38,15 +40,24 @@ class Hit(NamedTuple):
     score: float
 
 
-def search(
-    store: Store, query: str, scope: Scope, limit: int, meaning: "Query | None" = None
+def matching(
+    store: Store, query: str, wanted: list[Term], scope: Scope, limit: int, meaning: "Query | None"
 ) -> list[Hit]:
-    """Records with any of the query's words or with its meaning, best first."""
-    wanted = terms(query)
-    if not any(character.isalnum() for term in wanted for character in term.words):
-        return _literally(store, query.strip()[:MAX_CHARACTERS], scope, limit)
-    found = _relevance(store, wanted, scope, _SHORTLIST + limit, meaning)
-    return arrange(store, _in_context(found, query), scope, limit)
+    """The candidates for the best `limit` hits, in no order."""
+    return _in_context(_relevance(store, wanted, scope, _SHORTLIST + limit, meaning), query)
+
+
+def spread(hits: list[Hit]) -> list[Hit]:
+    """Lower each further hit of a session, so that one long session does not fill the list."""
+    earlier: dict[int, int] = {}
+    lowered = []
+    for record, score in sorted(hits, key=lambda hit: -hit.score):
+        if record.kind in CAPTURED and record.session_key:
+            count = earlier[record.session_key] = earlier.get(record.session_key, -1) + 1
+            is_turn = record.kind in ("prompt", "answer")
+            score *= (_FURTHER_TURN if is_turn else _FURTHER_STEP) ** count
+        lowered.append(Hit(record, score))
+    return lowered
 
 
 def _relevance(
@@ -182,7 +193,7 @@ def _with_successors(store: Store, hits: list[Hit], scope: Scope) -> Iterable[Hi
     return best.values()
 
 
-def _literally(store: Store, symbols: str, scope: Scope, limit: int) -> list[Hit]:
+def literally(store: Store, symbols: str, scope: Scope, limit: int) -> list[Hit]:
     """The index holds no punctuation or emoji, so look for those in the newest records."""
     if not symbols or not symbols.isprintable():
         return []

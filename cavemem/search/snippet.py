@@ -1,13 +1,13 @@
 """The part of a record that shows why it was found."""
 
-from cavemem.base.text import one_line
+from cavemem.base.text import composed, one_line
 from cavemem.search.query import Term
 
 _OCCURRENCES = 20
 
 
 def snippet(text: str, terms: list[Term], width: int = 240) -> str:
-    line = " ".join(text.split())
+    line = " ".join(composed(text).split())
     if len(line) <= width:
         return line
     start = _densest(line.lower(), terms, width * 2 // 3) - width // 6

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from cavemem.base.errors import CavememError
 from cavemem.server.tools import NumberId, Result, ToolSet
 
 if TYPE_CHECKING:  # the installer loads this module only for the names of its tools
@@ -23,18 +24,23 @@ TOOLS = ToolSet(
 @TOOLS.tool("reads")
 def search(
     memory: "Memory",
-    query: str,
+    query: str | None = None,
     limit: int | None = None,
+    file: str | None = None,
     type: str | None = None,
     status: str | None = None,
     since: str | None = None,
     before: str | None = None,
 ) -> Result:
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
-    decision... since, before: ISO date or age (3d). project: name or path."""
+    decision... since, before: ISO date or age (3d). With those or file, query may be empty.
+    project: name or path."""
     from cavemem.server import pages
 
-    return pages.hits(memory, query, limit, type=type, status=status, since=since, before=before)
+    if query is None and not (file or since or before):
+        raise CavememError("The argument 'query' is missing. Give it, or file, since or before.")
+    filters = {"type": type, "status": status, "since": since, "before": before}
+    return pages.hits(memory, query or "", limit, file=file, **filters)
 
 
 @TOOLS.tool("reads", in_project=False)
@@ -46,18 +52,37 @@ def timeline(
 
 
 @TOOLS.tool("reads", in_project=False)
-def get_observations(memory: "Memory", ids: list[NumberId], expand: bool = True) -> Result:
-    """Full text of records, by id (12 for #12 or mem_12). expand: false compresses."""
+def get_observations(
+    memory: "Memory",
+    ids: list[NumberId],
+    expand: bool = True,
+    max_chars: int | None = None,
+    offset: int = 0,
+) -> Result:
+    """Full text of records, by id (12 for #12 or mem_12). expand: false compresses. max_chars and
+    offset read a long one in parts."""
+    from cavemem.server import pages
+
     found = {id_: memory.get([id_], expand) for id_ in ids[:MAX_IDS]}
     notes = {"missing": [id_ for id_ in found if not found[id_]], "over_limit": ids[MAX_IDS:]}
     records = [record for one in found.values() for record in one]
+    if max_chars is not None or offset:
+        records = [pages.part_of(record, offset, max_chars) for record in records]
     return {"records": records} | {key: value for key, value in notes.items() if value}
 
 
 @TOOLS.tool("reads")
-def list_sessions(memory: "Memory", limit: int | None = None) -> Result:
+def list_sessions(
+    memory: "Memory",
+    limit: int | None = None,
+    since: str | None = None,
+    before: str | None = None,
+    all_projects: bool = False,
+) -> Result:
     """Recent sessions, latest first."""
-    return {"sessions": memory.sessions(limit)}
+    return {
+        "sessions": memory.sessions(limit, all_projects=all_projects, since=since, before=before)
+    }
 
 
 @TOOLS.tool("writes")

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from cavemem.base import frame
 from cavemem.base.errors import CavememError
 from cavemem.context import summary
-from cavemem.memory import Memory, UnknownProject, listings
+from cavemem.memory import Memory, UnknownProject, listings, replies
 from cavemem.memory.summaries import last_summary
 
 TEMPLATES = {
@@ -19,9 +19,23 @@ _EMPTY = "Nothing is remembered of this project yet."
 
 def hits(memory: Memory, query: str, limit: int | None, **filters: Any) -> dict[str, Any]:
     try:
-        return {"hits": memory.search(query, limit, **filters)}
+        found = memory.search(query, limit, **filters)
     except UnknownProject as error:
         return {"hits": [], "note": str(error)}
+    if memory.workspace.notice:
+        return {"hits": found, "note": memory.workspace.notice}
+    return {"hits": found}
+
+
+def part_of(record: replies.Record, offset: int, max_chars: int | None) -> replies.Record:
+    if offset < 0 or (max_chars is not None and max_chars < 1):
+        raise CavememError("max_chars must be at least 1, and offset at least 0.")
+    whole = record["content"]
+    end = len(whole) if max_chars is None else offset + max_chars
+    record["content"], record["length"] = whole[offset:end], len(whole)
+    if end < len(whole):
+        record["next_offset"] = end
+    return record
 
 
 def context(

@@ -20,7 +20,8 @@ async def folder(context: ServerRequestContext[Any]) -> str | None:
     if _is_workspace(named := os.environ.get(PROJECT_VARIABLE, "")):
         return named
     # IDEs start a server in the launch folder. A variable may be inherited from an outer agent.
-    candidates = [*await _roots(context), _cwd(), os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    roots = sorted(await _roots(context), key=_holds_cwd, reverse=True)
+    candidates = [*roots, _cwd(), os.environ.get("CLAUDE_PROJECT_DIR", "")]
     return next(filter(_is_workspace, candidates), None)
 
 
@@ -29,6 +30,10 @@ def _cwd() -> str:
         return os.getcwd()
     except OSError:  # a worktree that has been removed
         return ""
+
+
+def _holds_cwd(root: str) -> bool:
+    return os.path.isabs(root) and Path(_cwd()).is_relative_to(os.path.realpath(root))
 
 
 def _is_workspace(path: str) -> bool:

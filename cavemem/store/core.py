@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cavemem.store.injections import Injections
     from cavemem.store.jobs import Jobs
     from cavemem.store.knowledge import Knowledge
+    from cavemem.store.profiles import Profiles
     from cavemem.store.reports import Reports
     from cavemem.store.retention import Retention
     from cavemem.store.sharing import Sharing
@@ -127,6 +128,12 @@ class Store:
         from cavemem.store.knowledge import Knowledge
 
         return Knowledge(self._db)
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from cavemem.store.profiles import Profiles
+
+        return Profiles(self._db)
 
     @cached_property
     def reports(self) -> "Reports":

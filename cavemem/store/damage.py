@@ -19,6 +19,7 @@ _TABLES_WITH_TEXT = (
     "shared",
     "notes",
     "states",
+    "profiles",
 )
 _PROBED_RECORDS = 5  # at each end of the store
 

@@ -16,6 +16,7 @@ from functools import lru_cache
 from itertools import chain, filterfalse
 
 from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.base.text import composed
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
 
@@ -56,14 +57,19 @@ def _humps(word: str) -> list[str]:
 
 def indexed_text(text: str) -> str:
     """The text, with unspaced scripts split into characters and camelCase parts appended."""
+    text = composed(text)
     lowered = text.lower()
     extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
     if lowered != text:
         words = text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split()
         extra += chain.from_iterable(map(_humps, filterfalse(str.islower, words)))
+    return " ".join([spaced(text), *extra])
+
+
+def spaced(text: str) -> str:
     if has_unspaced(text):
-        text = re.sub(f"([{UNSPACED}])", r" \1 ", text)
-    return " ".join([text, *extra])
+        return re.sub(f"([{UNSPACED}])", r" \1 ", text)
+    return text
 
 
 def has_unspaced(text: str) -> bool:

@@ -8,6 +8,7 @@ from cavemem.store.database import Database
 
 BRIEFING = "briefing"
 HANDOFF = "handoff"
+FILE_NOTES = "file notes"
 _TWIN_MS = 3000
 _IN_CONTEXT = "session = ?1 AND ts >= (SELECT context_since FROM sessions WHERE key = ?1)"
 
@@ -40,8 +41,15 @@ class Injections:
 
     def handed_over(self, session: int) -> set[int]:
         """The records of the hand-offs that it has had since its last compaction."""
+        return self._of_kind(session, HANDOFF)
+
+    def of_files(self, session: int) -> set[int]:
+        """The notes that it has been told for a file since its last compaction."""
+        return self._of_kind(session, FILE_NOTES)
+
+    def _of_kind(self, session: int, kind: str) -> set[int]:
         query = f"SELECT records FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"
-        listed = self._db.column(query, (session, HANDOFF))
+        listed = self._db.column(query, (session, kind))
         return {id_ for records in listed for id_ in json.loads(records)}
 
     def was_compacted(self, session: int) -> bool:

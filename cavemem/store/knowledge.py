@@ -35,13 +35,17 @@ class Knowledge:
 
     def current(self, project: int, kinds: Iterable[str], limit: int) -> list[Record]:
         """The project's and the global records that are confirmed and not superseded, newest first."""
+        found = self._records.by_ids(self.current_ids(project, kinds, limit))
+        return sorted(found, key=chronologically, reverse=True)[:limit]
+
+    def current_ids(self, project: int, kinds: Iterable[str], limit: int) -> list[int]:
+        """The same, in no order, with up to `limit` of each kind."""
         # The inner query stops early for each kind; one sort over all of them would read every row.
         inner = f"""SELECT id FROM records r WHERE project = owner.value AND kind = wanted.value
                     AND {_CURRENT} ORDER BY ts DESC, id DESC LIMIT ?3"""
         query = f"""SELECT found.id FROM json_each(?1) owner, json_each(?2) wanted, records found
                     WHERE found.id IN ({inner})"""
-        ids = self._db.column(query, (pack(list({GLOBAL, project})), pack(list(kinds)), limit))
-        return sorted(self._records.by_ids(ids), key=chronologically, reverse=True)[:limit]
+        return self._db.column(query, (pack(list({GLOBAL, project})), pack(list(kinds)), limit))
 
     def pending(self, project: int | None) -> list[Record]:
         """What awaits review, in a project and globally, or everywhere."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from cavemem.base import clock
+from cavemem.base.text import composed
 from cavemem.store import fields, format1
 from cavemem.store.database import FORMAT, Database
 
@@ -172,6 +173,26 @@ def _format_2(db: Database) -> None:
             name INTEGER PRIMARY KEY, stamp TEXT NOT NULL, position INTEGER NOT NULL
         )"""
     )
+    db.run(
+        """CREATE TABLE profiles (
+            session INTEGER PRIMARY KEY,
+            size REAL NOT NULL,
+            edited INTEGER NOT NULL,
+            project INTEGER NOT NULL,
+            terms BLOB NOT NULL,
+            tasks TEXT NOT NULL
+        )"""
+    )
+    db.run("CREATE INDEX profiles_by_project ON profiles (project, size)")
+    db.run(
+        """CREATE TABLE profile_terms (
+            project INTEGER NOT NULL,
+            term INTEGER NOT NULL,
+            session INTEGER NOT NULL,
+            weight INTEGER NOT NULL,
+            PRIMARY KEY (project, term, session)
+        ) WITHOUT ROWID"""
+    )
     # A process of format 1 that opened the store before this step does not check its format again.
     db.run(
         """CREATE TRIGGER refuse_format_1 BEFORE INSERT ON records WHEN NEW.revised_at IS NULL
@@ -181,6 +202,7 @@ def _format_2(db: Database) -> None:
     )
     _convert_records(db)
     _clamp_times(db)
+    _index_composed_text(db)
 
 
 def _convert_records(db: Database) -> None:
@@ -195,6 +217,17 @@ def _convert_records(db: Database) -> None:
             if new != old:
                 db.run("UPDATE records SET fields = ? WHERE id = ?", (fields.pack(new), id_))
         last = batch[-1][0]
+
+
+def _index_composed_text(db: Database) -> None:
+    """Format 1 indexed decomposed letters as they came, and the index deletes a row by its words."""
+    from cavemem.store.records import Records
+
+    query = """SELECT CAST(text || ifnull(topic, '') AS BLOB) AS bytes FROM records
+               WHERE length(bytes) != length(text || ifnull(topic, ''))"""
+    texts = (data.decode(errors="replace") for (data,) in db.stream(query))
+    if sum(composed(text) != text for text in texts):
+        Records(db).reindex()
 
 
 def _clamp_times(db: Database) -> None:

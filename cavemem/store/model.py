@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from cavemem.base import clock
 from cavemem.base.light_typing import Any, NamedTuple
 from cavemem.base.project import Place
-from cavemem.store.steps import Call, Command, Plan, Read, Search, Step
+from cavemem.store.steps import Call, Command, Plan, Proposal, Read, Search, Step
 
 CAPTURED = ("prompt", "tool_call", "answer", "summary", "remark", "stop")
 WRITTEN = (
@@ -90,6 +90,14 @@ class Draft(NamedTuple):
     status: str = "confirmed"
     topic: str | None = None
     revised_at: int = 0  # when it was last reviewed or rewritten
+
+    @property
+    def is_request(self) -> bool:
+        """Whether it is a prompt, or a plan that the user has approved."""
+        call = self.details.call
+        if call is None:
+            return self.kind == "prompt"
+        return isinstance(call.step, Proposal) and call.outcome == "ok"
 
 
 class Cleared(Draft):

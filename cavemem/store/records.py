@@ -7,10 +7,12 @@ from cavemem.store import fields
 from cavemem.store.database import Database, Row, Values
 from cavemem.store.fields import pack
 from cavemem.store.index import Index
-from cavemem.store.model import CAPTURED, NO_DETAILS, Cleared, Record, chronologically
+from cavemem.store.model import CAPTURED, NO_DETAILS, WRITTEN, Cleared, Record, chronologically
 
 _REDELIVERY_MS = 10_000
 _MAX_ID_DIGITS = 18
+_SCANNED_NOTES = 2000
+_MENTIONING_NOTES = 100
 _ANSWERS_PER_TURN = 5  # subagents answer too
 
 # The two long columns are read as bytes, so that a damaged one does not make the record unreadable.
@@ -40,6 +42,7 @@ UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(see
                     lagging = 1
 WHERE key = ?2
 """
+_SAVED = f"project IN (0, ?1) AND kind IN {WRITTEN}"
 _DERIVED = "json_extract(r.fields, '$.derived')"
 
 
@@ -173,6 +176,20 @@ class Records:
 
     def by_event(self, key: int) -> Record | None:
         return self._first("WHERE r.event_key = ?", key)
+
+    def has_notes(self, project: int) -> bool:
+        """Whether the project, or the global memory, has any saved record."""
+        return self._db.exists(f"SELECT 1 FROM records WHERE {_SAVED}", (project,))
+
+    def notes_mentioning(self, project: int, paths: Iterable[str]) -> list[Record]:
+        """The current saved records that may be about one of these files, the newest first."""
+        clause = f"""WHERE r.id IN (SELECT id FROM records WHERE {_SAVED} ORDER BY id DESC LIMIT ?3)
+            AND r.status = 'confirmed' AND r.superseded_by IS NULL AND EXISTS (
+                SELECT 1 FROM json_each(?2) WHERE instr(r.text, value) OR instr(r.fields, value)
+                OR instr(r.topic, value)) ORDER BY r.ts DESC, r.id DESC LIMIT ?4"""
+        marks = [path.rpartition("/")[2] for path in paths]
+        marks += [f'"{path.partition("/")[0]}' for path in paths if "/" in path]  # a listed folder
+        return select(self._db, clause, (project, pack(marks), _SCANNED_NOTES, _MENTIONING_NOTES))
 
     def has_any_event(self, keys: list[int | None]) -> bool:
         query = "SELECT 1 FROM records WHERE event_key IN (SELECT value FROM json_each(?))"

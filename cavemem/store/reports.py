@@ -8,9 +8,11 @@ from cavemem.base import clock
 from cavemem.store import records
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
-from cavemem.store.model import CAPTURED, Record
+from cavemem.store.index import Index, record_id, spaced
+from cavemem.store.model import CAPTURED, KINDS, Record
 from cavemem.store.scope import Scope
 
+_IN_PROJECT = "r.project IN (SELECT 0 UNION SELECT id FROM projects WHERE ?1 IS NULL OR id = ?1)"
 _INJECTIONS = (
     "FROM injections i JOIN sessions s ON s.key = i.session WHERE s.project = ? AND i.tokens"
 )
@@ -47,6 +49,25 @@ class Reports:
                      AND (?1 IS NULL OR r.project IN (0, ?1)) AND instr(r.text, ?2) {filters}
                      ORDER BY r.id DESC LIMIT ?"""
         return records.select(self._db, clause, (scope.project, text, scanned, *values, limit))
+
+    def newest(self, scope: Scope, limit: int) -> list[Record]:
+        filters, values = scope._replace(kinds=scope.kinds or KINDS).conditions()
+        clause = f"""WHERE r.id IN (SELECT id FROM records r WHERE {_IN_PROJECT} {filters}
+                                    ORDER BY ts DESC, id DESC LIMIT ?)
+                     ORDER BY r.ts DESC, r.id DESC"""
+        return records.select(self._db, clause, (scope.project, *values, limit))
+
+    def naming_file(self, scope: Scope, limit: int) -> list[Record]:
+        """The newest records that may name the scope's file. Saved ones need not have it in their text."""
+        phrase = '"' + spaced(scope.file).replace('"', " ") + '"'
+        ids = [record_id(row) for row in Index(self._db).postings(phrase, scope, limit)]
+        saved = scope._replace(
+            kinds=tuple(kind for kind in scope.kinds or KINDS if kind not in CAPTURED)
+        )
+        found = {record.id: record for record in records.Records(self._db).by_ids(ids)}
+        if saved.kinds:
+            found.update((record.id, record) for record in self.newest(saved, limit))
+        return list(found.values())
 
     def counts(self, project: int) -> dict[str, int]:
         """The project's and the global records, by kind."""

@@ -50,6 +50,8 @@ class Retention:
         """Inside a transaction: move everything to another project. Returns how many records moved."""
         db, records, index = self._db, Records(self._db), Index(self._db)
         self._merge_shared_sessions(source, into)
+        for key in db.column("SELECT session FROM profiles WHERE project = ?", (source,)):
+            States(db).drop(key)  # a profile names its project
         with_topic = []
         for record in records.stream(source):
             index.remove(record)

@@ -64,9 +64,16 @@ class Sessions:
         """The sessions of a project, or of all, in the order in which they were stored."""
         return self._select("WHERE ?1 IS NULL OR project = ?1 ORDER BY key", project)
 
-    def recent(self, project: int | None, limit: int = _NO_LIMIT) -> list[Session]:
-        clause = "WHERE ?1 IS NULL OR project = ?1 ORDER BY seen_at DESC, key DESC LIMIT ?2"
-        return self._select(clause, project, limit)
+    def recent(
+        self,
+        project: int | None,
+        limit: int = _NO_LIMIT,
+        since: int | None = None,
+        before: int | None = None,
+    ) -> list[Session]:
+        clause = """WHERE (?1 IS NULL OR project = ?1) AND (?3 IS NULL OR seen_at >= ?3)
+                    AND (?4 IS NULL OR started_at < ?4) ORDER BY seen_at DESC, key DESC LIMIT ?2"""
+        return self._select(clause, project, limit, since, before)
 
     def with_work(
         self,

@@ -3,6 +3,7 @@
 from cavemem.base.light_typing import NamedTuple
 from cavemem.store import records
 from cavemem.store.database import Database
+from cavemem.store.fields import pack
 from cavemem.store.model import Record, Session
 
 _SESSION = ", ".join(f"s.{field}" for field in Session._fields)
@@ -57,7 +58,10 @@ class States:
                SELECT key FROM heirs""",
             (session,),
         )
+        from cavemem.store.profiles import Profiles
+
         for key in keys:
+            Profiles(self._db).drop(key)
             self._db.run("DELETE FROM states WHERE session = ?", (key,))
             self._db.run("UPDATE sessions SET lagging = 1 WHERE key = ? AND NOT lagging", (key,))
 
@@ -67,6 +71,14 @@ class States:
                     AND r.kind IN ('prompt', 'tool_call', 'remark', 'answer', 'stop', 'summary')
                     ORDER BY r.ts, r.id"""
         return records.select(self._db, clause, (session, last_id))
+
+    def said_with(self, session: int, calls: list[int]) -> list[Record]:
+        """What was said in the session, with those of these tool calls that are its own, in order."""
+        clause = """WHERE r.id IN (SELECT id FROM records WHERE session = ?1
+                                   AND kind IN ('prompt', 'remark', 'answer', 'stop')
+                                   UNION SELECT value FROM json_each(?2))
+                    AND +r.session = ?1 ORDER BY r.ts, r.id"""
+        return records.select(self._db, clause, (session, pack(calls)))
 
     def lagging(self, project: int | None, limit: int) -> list[Session]:
         """The latest sessions whose state lacks some of their records, oldest first."""

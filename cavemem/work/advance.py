@@ -5,6 +5,7 @@ from cavemem.store.steps import Decision, Proposal
 from cavemem.work import phrases, rules
 from cavemem.work.state import Quote, Turn, Work
 
+_MAX_TASKS = 200
 _MAX_TURNS = 10
 _MAX_OPEN_REQUESTS = 5
 _MAX_REMARKS = 5
@@ -75,6 +76,7 @@ def _new_task(work: Work, record: Record, text: str) -> Work:
         sessions=work.sessions[-1:],
         first=work.first or record.id,
         opening=record.id,
+        openings=(*work.openings, record.id)[-_MAX_TASKS:],
         constraints=(),
         plan=0,
         edits_before_task=work.edits if work.opening else 0,

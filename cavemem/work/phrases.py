@@ -28,7 +28,8 @@ _THANKS = frozenset("thanks thank thx ty lgtm done works worked looks bye awesom
 _ASSENT = ("yes", "yeah", "yep", "ok", "okay", "sure", "no", "nope", "do", "go", "option", "both")
 _CORRECTIONS = (
     "no |nope |not |don't |dont |do not |never |stop |wait |wrong |actually |instead |undo |revert "
-    "|that's wrong|that's not|that is wrong|that is not|this is wrong|i said |i told you |不对|不要"
+    "|that broke |roll back |put it back|we don't |we can't |that's wrong|"
+    "that's not|that is wrong|that is not|this is wrong|i said |i told you |不对|不要"
 ).split("|")
 _FOLLOW_UPS = (
     "also |and |but |now also |still |it |it's |its |that |that's |this |these |those |they |same "
@@ -98,7 +99,7 @@ def is_assent(prompt: str) -> bool:
 
 
 def is_correction(prompt: str) -> bool:
-    line = " ".join(words(prompt)) + " "
+    line = " ".join(words(prompt)).removeprefix("please ").removeprefix("hmm ") + " "
     return line.startswith(tuple(_CORRECTIONS)) and not line.startswith(
         ("no problem", "no worries")
     )

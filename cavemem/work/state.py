@@ -12,7 +12,7 @@ from cavemem.store.steps import PlanItem
 Status = Literal["unfinished", "waiting", "finished"]
 CheckOutcome = Literal["ok", "failed", "unknown"]
 
-VERSION = 1  # raise it when the state or its rules change, and stored states are built anew
+VERSION = 2  # raise it when the state or its rules change, and stored states are built anew
 _SUBSTANTIAL_CALLS = 3
 
 
@@ -79,6 +79,7 @@ class Work(NamedTuple):
     cut_short: bool = False  # a turn that edited was cut off, and only questions came after it
     asked_user: bool = False
     stopped_by: str = ""
+    openings: tuple[int, ...] = ()  # the request that began each task
 
     @property
     def status(self) -> Status:

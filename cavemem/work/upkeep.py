@@ -32,9 +32,11 @@ def update(store: Store, session: Session) -> Work:
     last_ts = max([stored.last_ts if stored else 0, *(record.ts for record in records)])
     records = _without_rewound(records)
     work = state.loads(stored.state) if stored else Work(sessions=(session.id,))
+    is_whole = stored is None
     if not work.opening and _link(store, session, records):
         records = _without_rewound(store.states.records_after(session.key, 0))
-        work = _inherited(store, session)
+        work, is_whole = _inherited(store, session), True
+    edits = work.edits
     for record in records:
         work = advance(work, record, session.worktree)
         _save_rules(store, record)
@@ -45,7 +47,20 @@ def update(store: Store, session: Session) -> Work:
         work.is_substantial,
         has_edits=bool(work.changed),
     )
+    is_news = work.edits > edits or any(record.kind != "tool_call" for record in records)
+    if work.opening and (is_whole or is_news):
+        from cavemem.work import profiles
+
+        if not is_whole:
+            records = _said_and_changed(store, session, work)
+        profiles.save(store, session, work, records)
     return work
+
+
+def _said_and_changed(store: Store, session: Session, work: Work) -> list[Record]:
+    """The session's records without most tool calls, which would be slow to read again."""
+    calls = [*work.openings, work.plan, *(change.record for change in work.changed.values())]
+    return _without_rewound(store.states.said_with(session.key, calls))
 
 
 def replayed(store: Store, session: Session) -> Work:

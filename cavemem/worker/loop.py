@@ -15,6 +15,7 @@ from cavemem.store import Store, upgrade
 from cavemem.store.jobs import Job
 from cavemem.team.connection import TeamError
 from cavemem.team.member import Member
+from cavemem.worker.listener import Listener
 
 _POLL_SECONDS = 0.5
 _STOP_POLL_SECONDS = 0.1
@@ -33,8 +34,15 @@ def work(home: Home) -> None:
         if upgrade.is_due(home):
             upgrade.run(home)
             files.remove(worker_lock.file(home, ".stop"))  # that was meant for an older worker
-    threading.Thread(target=_exit_when_told, args=(home,), daemon=True).start()
+    listener = Listener(home)
+    threading.Thread(target=_exit_when_told, args=(home, listener), daemon=True).start()
+    listener.start()
     log.write(home, "debug", "worker", "started")
+    _work_until_idle(home, listener)
+    _exit(listener)
+
+
+def _work_until_idle(home: Home, listener: Listener) -> None:
     embedding = _Embedding()
     idle_since = time.monotonic()
     while True:
@@ -48,7 +56,7 @@ def work(home: Home) -> None:
             time.sleep(min(_SECONDS_AFTER_FAILURE, idle_limit))
         if busy:
             idle_since = time.monotonic()
-        elif time.monotonic() - idle_since > idle_limit:
+        elif time.monotonic() - max(idle_since, listener.asked_at) > idle_limit:
             return
         else:
             time.sleep(_POLL_SECONDS)
@@ -87,11 +95,17 @@ class _Embedding:
         return done > 0
 
 
-def _exit_when_told(home: Home) -> None:
+def _exit_when_told(home: Home, listener: Listener) -> None:
     while os.path.exists(worker_lock.file(home, ".lock")):  # else the home has been deleted
         if os.path.exists(worker_lock.file(home, ".stop")):
             break
         time.sleep(_STOP_POLL_SECONDS)
+    _exit(listener)
+
+
+def _exit(listener: Listener) -> None:
+    """At once, since another thread may be inside the model."""
+    listener.close()
     os._exit(0)
 
 

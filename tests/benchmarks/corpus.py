@@ -3,12 +3,14 @@
 import itertools
 import json
 import random
+import sys
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from cavemem.memory import embeddings
 from cavemem.search import nearest
 from support import stores
 from support.sandbox import Sandbox
@@ -67,3 +69,10 @@ def give_random_vectors(box):
                 store.vectors.put(
                     {id_: nearest.pack(project, v) for id_, v in zip(ids, made, strict=True)}
                 )
+
+
+def embed_waiting(box, batches=sys.maxsize):
+    with stores.store_of(box) as store:
+        for _ in range(batches):
+            if not embeddings.embed_waiting(store):
+                break

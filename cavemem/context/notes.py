@@ -1,0 +1,99 @@
+"""Saved notes that bear on a prompt, or on a file that the agent has just touched."""
+
+import re
+
+from cavemem.base import clock, frame
+from cavemem.context import staleness
+from cavemem.context.budget import Bid, Block, Context, Line, fit
+from cavemem.context.tokens import estimate
+from cavemem.store import Store
+from cavemem.store.model import Filed, Record
+from cavemem.store.scope import Scope
+
+MAX_NOTES = 3
+_CANDIDATES = 9
+_WIDTHS = (110, 200, 360)  # every note gets the first before any gets the second
+_ALIKE = 0.30  # the least similarity of meaning
+_LONG_PROMPT = 400  # characters; such a prompt is a little like everything
+_ALIKE_TO_LONG = 0.36
+_AS_ALIKE = 0.06  # how far a further note may fall behind the best
+_PATH = r"[\w./@+-]+"
+
+
+def for_prompt(
+    store: Store, prompt: str, filed: Filed, shown: set[int], since: int
+) -> list[Record]:
+    """By meaning if the worker answers in time, and otherwise by keywords."""
+
+    def is_news(record: Record) -> bool:
+        is_own = record.session_key == filed.session and record.ts >= since
+        is_current = record.status in ("confirmed", "resolved") and not record.superseded_by
+        return is_current and not is_own and record.id not in shown
+
+    from cavemem.base import worker_socket
+
+    similar = worker_socket.ask(store.home, filed.project, prompt)
+    found = []
+    if similar:
+        least = _ALIKE_TO_LONG if len(prompt) > _LONG_PROMPT else _ALIKE
+        least = max(least, max(similar.values()) - _AS_ALIKE)
+        found = store.records.by_ids(id_ for id_ in similar if similar[id_] >= least)
+        found.sort(key=lambda record: -similar[record.id])
+    if not found:  # a note may still lack its vector, or share a name that the model does not know
+        from cavemem.search.recall import recall
+
+        scope = Scope(filed.project, only_saved=True)
+        hits = recall(store, prompt, scope, _CANDIDATES, admits=is_news, quick=True)
+        found = [hit.record for hit in hits]
+    return list(filter(is_news, found))[:MAX_NOTES]
+
+
+def for_files(store: Store, paths: list[str], filed: Filed, worktree: str, tokens: int) -> Context:
+    """A briefing may have had the note too, but long ago and with no need for it then."""
+    told = store.injections.of_files(filed.session)
+    _, since = store.injections.in_context(filed.session)
+    blocks = []
+    for path in paths:
+        candidates = store.records.notes_mentioning(filed.project, [path])
+        naming = [note for note in candidates if _names(note, path)][:MAX_NOTES]
+        news = [
+            note
+            for note in naming
+            if note.id not in told and not (note.session_key == filed.session and note.ts >= since)
+        ]
+        told.update(note.id for note in news)
+        blocks.append(Block(f"Saved notes about {path}:", lines(news, worktree)))
+    body, cited = fit(blocks, tokens - estimate(frame.wrap("")))
+    if not body:
+        return Context()
+    return Context(frame.wrap(body), tuple(cited))
+
+
+def _names(note: Record, path: str) -> bool:
+    """`api/index.ts` is named by that, by `index.ts` and by a listed folder, but not by `web/index.ts`."""
+    if any(f"{path}/".startswith(f"{file.rstrip('/')}/") for file in note.details.files):
+        return True
+    text = f"{note.text} {note.topic or ''}"
+    if not re.fullmatch(_PATH, path):  # it has spaces or brackets
+        return path in text
+    for word in re.findall(_PATH, text):
+        word = word.rstrip(".").removeprefix("./")
+        is_a_name = "." in word or "/" in word or (word.endswith("file") and word[0].isupper())
+        if is_a_name and (f"/{path}".endswith(f"/{word}") or _is_its_full_path(word, path)):
+            return True
+    return False
+
+
+def _is_its_full_path(word: str, path: str) -> bool:
+    return word.startswith("/") and word.endswith(f"/{path}")
+
+
+def lines(notes: list[Record], worktree: str) -> list[Line]:
+    found: list[Line] = []
+    for rank, note in enumerate(notes):
+        marks = [clock.day(note.ts), note.source]
+        if staleness.is_stale(note, worktree):
+            marks.append("its files have changed since")
+        bids = tuple(Bid(rank + n * MAX_NOTES, width) for n, width in enumerate(_WIDTHS))
+        found.append(Line(f"- {note.kind} ({', '.join(marks)}): ", note.text, note.id, bids))
+    return found
