@@ -40,7 +40,10 @@ def address(home: Home) -> Iterator[str]:
 
 
 def ask(home: Home, project: int, prompt: str) -> dict[int, float]:
-    """The similarity of the nearest notes. Empty if the worker is absent, slow or of another version."""
+    """The nearest notes, each with how far its similarity is above the usual.
+
+    Empty if the worker is absent, slow or of another version.
+    """
     if not os.path.exists(path(home)):
         return {}
     request = {"version": VERSION, "project": project, "text": prompt[:_MAX_PROMPT]}

@@ -11,7 +11,7 @@ from cavemem.store.profiles import PastTask
 from cavemem.work import phrases
 
 _MAX_TASKS = 2
-_RELATED = 0.125  # the least score of a task that is told
+_RELATED = 0.14  # the least score of a task that is told
 _AS_GOOD = 0.92  # the share of the best score that a second task needs
 _MID_TASK = 1.5  # a later prompt of a session needs this many times the score
 _LEAST_WORDS = 3

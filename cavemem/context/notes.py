@@ -6,6 +6,7 @@ from cavemem.base import clock, frame
 from cavemem.context import staleness
 from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
+from cavemem.search.related import terms_of
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
 from cavemem.store.scope import Scope
@@ -13,10 +14,11 @@ from cavemem.store.scope import Scope
 MAX_NOTES = 3
 _CANDIDATES = 9
 _WIDTHS = (110, 200, 360)  # every note gets the first before any gets the second
-_ALIKE = 0.30  # the least similarity of meaning
-_LONG_PROMPT = 400  # characters; such a prompt is a little like everything
-_ALIKE_TO_LONG = 0.36
-_AS_ALIKE = 0.06  # how far a further note may fall behind the best
+_STANDS_OUT = 0.295  # by how much a note must be more like the prompt than the notes are on average
+_DOUBT = 0.1  # more than that for a long or a vague prompt, which is a little like everything
+_LONG_PROMPT = 300  # characters
+_TELLING_TERMS = 3
+_AS_ALIKE = 0.08  # how far a further note may fall behind the best
 _PATH = r"[\w./@+-]+"
 
 
@@ -33,13 +35,14 @@ def for_prompt(
     from cavemem.base import worker_socket
 
     similar = worker_socket.ask(store.home, filed.project, prompt)
-    found = []
     if similar:
-        least = _ALIKE_TO_LONG if len(prompt) > _LONG_PROMPT else _ALIKE
+        least = _STANDS_OUT
+        if len(prompt) > _LONG_PROMPT or len(terms_of(prompt)) < _TELLING_TERMS:
+            least += _DOUBT
         least = max(least, max(similar.values()) - _AS_ALIKE)
         found = store.records.by_ids(id_ for id_ in similar if similar[id_] >= least)
         found.sort(key=lambda record: -similar[record.id])
-    if not found:  # a note may still lack its vector, or share a name that the model does not know
+    else:
         from cavemem.search.recall import recall
 
         scope = Scope(filed.project, only_saved=True)

@@ -9,6 +9,10 @@ from cavemem.plugin.specs import hookimpl
 from cavemem.providers import http
 
 OPENAI_MODEL = "gpt-6-luna"
+_ANY_OBJECT = {
+    "type": "json_schema",
+    "json_schema": {"name": "reply", "schema": {"type": "object"}},
+}
 _ROUTE = "/chat/completions"
 _CONTEXT_SIZES = (8192, 16_384, 32_768)
 _BYTES_PER_TOKEN = 2  # paths and hashes take many tokens
@@ -42,6 +46,12 @@ class Chat:
         }
         for _ in range(2):  # DeepSeek's JSON mode sometimes answers with nothing
             match self._post(body, timeout):
+                # Only llama.cpp gives timings. It keeps to JSON only if it has a schema.
+                case {"timings": _, "choices": [{"message": {"content": str(content)}}, *_]} if (
+                    not content.lstrip().startswith("{")
+                    and body.get("response_format") != _ANY_OBJECT
+                ):
+                    body["response_format"] = _ANY_OBJECT
                 case {"choices": [{"message": {"content": str(content)}}, *_]} if content.strip():
                     return content
         raise ProviderError(f"{self.model} gave an empty reply.", "skip")

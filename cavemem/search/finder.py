@@ -39,10 +39,14 @@ def search(
     hits = ranking.matching(store, query, wanted, scope, limit, meaning)
     best = max(hits, key=lambda hit: hit.score, default=None)
     if best:
-        hits += _tasks(store, query, wanted, scope, best)
-        hits += _edits(store, query, wanted, scope, limit, best.score)
-    highest = {hit.record.id: hit for hit in sorted(hits, key=lambda hit: hit.score)}
-    return ranking.arrange(store, ranking.spread(list(highest.values())), scope, limit)
+        hits = ranking.spread(_once(hits + _tasks(store, query, wanted, scope, best)))
+        hits = _once(hits + _edits(store, query, wanted, scope, limit, best.score))
+    return ranking.arrange(store, hits, scope, limit)
+
+
+def _once(hits: list[Hit]) -> list[Hit]:
+    """Each record with its highest score."""
+    return list({hit.record.id: hit for hit in sorted(hits, key=lambda hit: hit.score)}.values())
 
 
 def _newest(store: Store, scope: Scope, limit: int) -> list[Hit]:

@@ -25,7 +25,7 @@ _SESSION = 0.3  # of the best score in the session
 _BREVITY = 0.3
 _DATE = 1.5
 _FURTHER_TURN = 0.98
-_FURTHER_STEP = 0.8
+_FURTHER_STEP = 0.7
 # What people and agents said counts for more than what tools printed or we worked out.
 _OUTDATED_PRIOR = 0.5
 _LOOKING_PRIOR = 0.6

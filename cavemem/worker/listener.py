@@ -18,6 +18,7 @@ from cavemem.store.model import WRITTEN
 _READ_SECONDS = 1.0
 _SEARCHED_NOTES = 2000  # the newest
 _NEAREST = 8
+_UNRELATED_NOTES = 10
 _WARM_UP = "a first text, which loads the model"
 
 
@@ -80,4 +81,7 @@ class Listener:
             similar = meaning.similarity(
                 store.knowledge.current_ids(project, WRITTEN, _SEARCHED_NOTES)
             )
-        return sorted(similar.items(), key=lambda pair: -pair[1])[:_NEAREST]
+        # With few notes their mean says little, so it starts as that of some unrelated ones.
+        usual = sum(similar.values()) / (len(similar) + _UNRELATED_NOTES)
+        nearest = sorted(similar, key=similar.__getitem__, reverse=True)[:_NEAREST]
+        return [(id_, similar[id_] - usual) for id_ in nearest]

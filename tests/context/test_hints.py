@@ -57,11 +57,84 @@ def test_at_most_three_short_hits_and_none_that_the_briefing_gave(box):
     assert session.prompt(ASK) == ""
 
 
-def test_an_earlier_prompt_brings_its_answer(box):
-    earlier = box.session()
+def test_an_earlier_question_brings_its_answer(box):
+    earlier = box.quick_session()
     earlier.prompt(ASK)
     earlier.answer("At two in the morning.")
-    assert f'to "{ASK}": At two in the morning. (#2)' in box.session().prompt(ASK)
+    assert f'Asked "{ASK}". Answered "At two in the morning." (#1)' in box.session().prompt(ASK)
+
+
+def task(box, request, path, answer, session=None):
+    session = session or box.quick_session()
+    session.prompt(request)
+    session.shell("make", "the export of wombats to a spreadsheet is slow")
+    session.edit(path)
+    session.answer(answer)
+    return session
+
+
+def test_a_prompt_brings_the_one_task_of_a_session_that_it_is_about(box):
+    session = task(box, "Round the invoice totals half up", "invoice.py", "Totals now use Decimal.")
+    session.prompt("commit it")
+    session.answer("Committed.")
+    task(box, "Add a dark theme to the settings page", "theme.css", "The theme is in.", session)
+    told = box.session().prompt("Credit notes have the same rounding problem as invoice totals")
+    (line,) = [line for line in told.split("\n") if line.startswith("- ")]
+    assert line.endswith(
+        'Asked "Round the invoice totals half up". Changed invoice.py. Answered "Totals now use Decimal." (#1)'
+    )
+    for unrelated in (
+        "Why is the export of wombats to a spreadsheet slow?",
+        "Add a page for the logs",
+    ):
+        assert box.quick_session().prompt(unrelated) == ""
+    assert session.prompt("Round the invoice totals of the old orders half up") == ""
+    box.configure(context={"relatedTasks": False})
+    assert box.quick_session().prompt("Round the invoice totals half up") == ""
+
+
+def test_at_most_two_tasks_and_a_forgotten_one_is_not_among_them(box):
+    for region in ("Norway", "Peru", "Japan"):
+        task(box, f"Round invoice totals for {region}", "invoice.py", "Done with invoice.py.")
+    again = "Round the totals in invoice.py for Chile"
+    assert box.quick_session().prompt(again).count("\n- ") == 2
+    box.cli("forget", "--matching", "Round invoice", "--yes")
+    assert box.quick_session().prompt(again) == ""
+
+
+@pytest.mark.parametrize("is_answered", [False, True])
+def test_an_answer_never_comes_without_the_correction_that_followed_it(box, is_answered):
+    session = task(box, "Cache the exchange rates somewhere", "rates.py", "They are in Redis now.")
+    session.prompt("No, we don't run Redis. Use the database.")
+    if is_answered:
+        session.answer("They are in a table now.")
+    session.end()
+    told = box.session().prompt("Where do we cache the exchange rates?")
+    assert "The user then said \"No, we don't run Redis." in told
+    assert "in Redis now" not in told
+    assert ("in a table now" in told) == is_answered
+
+
+def test_a_file_brings_the_notes_that_name_it_once(box):
+    box.remember("Never format api/schema.py by hand; it is generated.")
+    box.remember("Amounts are in cents.", "--type", "decision", "--file", "billing")
+    box.remember("Old advice on schema.py", "--topic", "schema")
+    box.remember("Nothing more to say", "--topic", "schema")
+    session = box.session()
+    session.start()
+
+    def read(path):
+        return session.tool("Read", {"file_path": str(box.project / path)})
+
+    assert read("web/schema.py") == read("api/my_schema.py") == read("billing_old/a.py") == ""
+    told = read("api/schema.py")
+    assert "it is generated" in told and "Old advice" not in told
+    assert read("api/schema.py") == session.edit("api/schema.py") == ""
+    assert "in cents" in session.edit("billing/tax.py")
+    session.start("compact")
+    assert "it is generated" in session.shell("cd api && sed -n 1,80p schema.py", "x")
+    box.configure(context={"fileNotes": False})
+    assert box.session().edit("api/schema.py") == ""
 
 
 def failure(pid=4121, clock="10:02:11", line=88, tmp="a1", module="yaml"):
@@ -91,6 +164,54 @@ def test_a_repeated_error_brings_what_fixed_it(box):
     assert box.repository("other").session().shell("pytest -q", failure(), code=1) == ""
     box.configure(context={"errorFixes": False})
     assert box.session().shell("pytest -q", failure(), code=1) == ""
+
+
+@pytest.mark.parametrize("rerun", ["pytest -q", "source .venv/bin/activate && pytest -q"])
+def test_a_missing_command_is_not_fixed_by_unrelated_edits(box, rerun):
+    error = "bash: pytest: command not found"
+    earlier = box.quick_session()
+    earlier.shell("pytest -q", error, code=127)
+    for path in ("a.py", "b.py", "c.py"):
+        earlier.edit(path)
+    if rerun == "pytest -q":
+        earlier.shell("source .venv/bin/activate")
+    earlier.shell(rerun, "4 passed")
+    told = box.quick_session().shell("pytest -q", error, code=127)
+    assert "source .venv/bin/activate" in told
+    assert "Edit" not in told
+
+
+ERROR = "tax.py:3: NameError: name 'vat_rate' is not defined"
+
+
+def fixed(box, *paths):
+    earlier = box.quick_session()
+    earlier.shell("pytest", ERROR, code=1)
+    for path in paths:
+        earlier.edit(
+            path, "unchanged = 1\n" * 60 + "old", "unchanged = 1\n" * 60 + f"new in {path}"
+        )
+    earlier.shell("pytest", "4 passed")
+    return earlier
+
+
+def test_only_the_edit_that_the_error_names_is_told_and_by_its_new_text(box):
+    fixed(box, "README.md", "tax.py", "logo.svg")
+    told = box.quick_session().shell("pytest", ERROR, code=1)
+    assert "- Edit tax.py, now: new in tax.py (#3)" in told
+    assert told.count("Edit") == 1
+
+
+def test_among_edits_that_nothing_ties_to_the_error_none_is_guessed(box):
+    fixed(box, "a.py", "b.py", "c.py")
+    assert box.quick_session().shell("pytest", ERROR, code=1) == ""
+
+
+def test_a_fix_that_the_user_overruled_is_not_offered(box):
+    earlier = fixed(box, "tax.py")
+    earlier.answer("Fixed.")
+    earlier.prompt("No, don't hard-code the rate. Revert that.")
+    assert box.quick_session().shell("pytest", ERROR, code=1) == ""
 
 
 def test_an_error_that_was_never_fixed_brings_nothing(box):

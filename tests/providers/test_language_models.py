@@ -3,6 +3,9 @@ import json
 import pytest
 
 from cavemem.memory import model_tasks
+from cavemem.plugin.providers import ProviderConfig, ProviderError
+from cavemem.providers.chat import cavemem_language_models
+from cavemem.providers.retired import shutdown_day
 from support import fakes, stores
 from support.plugins import add_plugin
 from support.sandbox import eventually
@@ -67,7 +70,7 @@ def test_each_provider_summarises_extracts_and_distils(box, provider, monkeypatc
         memory.review(pending["id"], "reject")
         assert memory.distill() == 0
     sent = served.requests[0]
-    assert sent.path == ("/v1" if provider == "ollama" else base) + "/chat/completions"
+    assert sent.path == ("/api/chat" if provider == "ollama" else f"{base}/chat/completions")
     assert sent.key == (variable and f"Bearer {KEY}")
     assert (sent.body["model"] == "glm-chosen") == (provider == "zhipu")
     assert (sent.body.get("thinking") == {"type": "disabled"}) == (provider == "deepseek")
@@ -90,6 +93,12 @@ def test_each_provider_summarises_extracts_and_distils(box, provider, monkeypatc
         ("deepseek", chat(""), True),
         ("deepseek", refusal(402), False),
         ("deepseek", refusal(422), False),
+        (
+            "openai",
+            (400, {"error": "'response_format.type' must be 'json_schema' or 'text'"}),
+            True,
+        ),
+        ("openai", (400, {"error": {"code": 400, "type": "exceed_context_size_error"}}), True),
         ("openai", refusal(429, "rate_limit_exceeded"), True),
         ("openai", refusal(429, "insufficient_quota"), False),
         ("openai", chat("I cannot help with that."), False),
@@ -164,3 +173,62 @@ def cavemem_language_models(): yield Provider("parrot", lambda config: Parrot())
     box.configure(llm={"provider": "parrot"})
     box.session().prompt("hello")
     assert box.json("distill") == {"pending": 1}
+
+
+def completing(provider, endpoint, model=""):
+    (found,) = [one for one in cavemem_language_models() if one.id == provider]
+    return found.create(ProviderConfig(model, endpoint, KEY, {}))
+
+
+@pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/", "/v1/chat/completions", "/api"])
+def test_ollama_gets_its_own_route_with_room_for_the_whole_text(path):
+    with service(lambda request: chat({})) as served:
+        completing("ollama", served.url + path).complete("Summarise", "word " * 4800, 5)
+    (sent,) = served.requests
+    assert (sent.path, sent.body["stream"], sent.body["format"]) == ("/api/chat", False, "json")
+    assert sent.body["options"]["num_ctx"] >= 10_000
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "offered"),
+    [("openai", "", "/v1"), ("openai", "/v1", "/v1"), ("openai", "", ""), ("ollama", "", "/v1")],
+)
+def test_an_endpoint_works_with_or_without_v1(provider, given, offered):
+    def respond(request):
+        return chat({}) if request.path == f"{offered}/chat/completions" else (404, "not found")
+
+    with service(respond) as served:
+        assert completing(provider, served.url + given).complete("Summarise", "text", 5) == "{}"
+
+
+@pytest.mark.parametrize(
+    ("provider", "error", "remedy"),
+    [
+        ("deepseek", {"message": "Model Not Exist", "code": "invalid_request_error"}, "stop"),
+        ("openai", {"code": 400, "type": "exceed_context_size_error"}, "shorten"),
+    ],
+)
+def test_each_refusal_has_its_remedy(provider, error, remedy):
+    with (
+        service(lambda request: (400, {"error": error})) as served,
+        pytest.raises(ProviderError) as raised,
+    ):
+        completing(provider, served.url).complete("Summarise", "text", 5)
+    assert raised.value.remedy == remedy
+
+
+def test_doctor_names_a_retired_model_and_the_default_is_none(box):
+    assert not shutdown_day("openai", completing("openai", "").model, "")
+    assert not shutdown_day("openai", "gpt-4o-mini", "http://localhost:1234/v1")
+    box.configure(llm={"provider": "openai", "model": "gpt-4o-mini-2024-07-18", "apiKey": KEY})
+    assert any("retired by OpenAI on 2027-01-14" in check["detail"] for check in box.problems())
+
+
+def test_llama_cpp_gets_a_schema_when_it_ignores_the_json_mode():
+    def respond(request):
+        has_schema = request.body["response_format"]["type"] == "json_schema"
+        status, reply = chat({} if has_schema else "Sure, here it is")
+        return status, reply | {"timings": {}}
+
+    with service(respond) as served:
+        assert completing("openai", served.url).complete("Summarise", "text", 5) == "{}"

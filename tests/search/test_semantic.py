@@ -145,9 +145,31 @@ def test_a_record_that_the_provider_refuses_is_set_aside(box, status):
 def test_a_provider_that_hangs_leaves_keyword_search(box, monkeypatch):
     stores.fill(box, ["car"])
     monkeypatch.setattr("cavemem.memory.embeddings._QUERY_SECONDS", 0.2)
-    with service(lambda r: HANG if r.body["input"] == ["red car"] else embeddings(r)) as served:
+    with service(lambda r: HANG if "red car" in r.body["input"][0] else embeddings(r)) as served:
         box.configure(embedding={"provider": "ollama", "endpoint": served.url})
         box.cli("reindex")
         with stores.memory_of(box) as memory:
             assert memory.search("red car")
     assert "did not answer" in box.log()
+
+
+@pytest.mark.parametrize("path", ["", "/v1"])
+def test_nomic_gets_its_prefixes_on_ollamas_own_route(box, path):
+    stores.fill(box, ["car"])
+    with service(embeddings) as served:
+        box.configure(embedding={"provider": "ollama", "endpoint": served.url + path})
+        box.cli("reindex")
+        box.search("automobile")
+    assert {request.path for request in served.requests} == {"/api/embed"}
+    sent = [request.body["input"] for request in served.requests[-2:]]
+    assert sent == [["search_document: car"], ["search_query: automobile"]]
+
+
+def test_search_says_that_it_used_keywords_when_the_model_is_slow_and_exits_cleanly(box):
+    stores.fill(box, ["car"])
+    with service(lambda r: HANG if "slow" in str(r.body) else embeddings(r)) as served:
+        box.configure(embedding={"provider": "openai", "endpoint": served.url})
+        box.cli("reindex")
+        done = box.cli("search", "slow car", "--json")
+    assert "Only keywords were used" in done.stderr
+    assert [hit["snippet"] for hit in json.loads(done.stdout)["hits"]] == ["car"]

@@ -62,3 +62,15 @@ def test_the_clients_roots_name_the_project(box):
     stores.fill(box, TEXTS)
     with serve(box.at("."), mode="legacy", list_roots_callback=roots) as server:
         assert server.call("search", query="quokka")["hits"]
+
+
+@pytest.mark.filterwarnings("ignore:The roots capability")
+def test_of_two_roots_the_one_in_which_the_server_was_started_counts(box):
+    listed = [types.Root(uri=one.project.as_uri()) for one in (box.repository("first"), box)]
+
+    async def roots(context):
+        return types.ListRootsResult(roots=listed)
+
+    stores.fill(box, TEXTS)
+    with serve(box.at("app/src"), mode="legacy", list_roots_callback=roots) as server:
+        assert server.call("search", query="quokka")["hits"]

@@ -11,7 +11,8 @@ HANG = object()
 
 def chat(content):
     text = content if isinstance(content, str) else json.dumps(content)
-    return 200, {"choices": [{"message": {"role": "assistant", "content": text}}]}
+    message = {"role": "assistant", "content": text}
+    return 200, {"choices": [{"message": message}], "message": message}  # the second is Ollama's
 
 
 def refusal(status, code=None):
