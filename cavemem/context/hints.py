@@ -63,13 +63,14 @@ def _task_lines(store: Store, prompt: str, filed: Filed, shown: set[int]) -> lis
 
 def _as_it_ended(store: Store, key: int, task: PastTask) -> PastTask:
     """Another session may have carried the task on."""
-    session = store.sessions.by_key(key) if task.status != "finished" else None
-    if session is None:
+    session = None if task.answer else store.sessions.by_key(key)
+    if session is None or task != store.profiles.tasks(key)[-1]:
         return task
-    later = store.profiles.tasks(store.states.last_heir(session).key)
-    for other in later:
-        if other.request == task.request:
-            return other._replace(files=other.files or task.files)
+    heir = store.states.last_heir(session)
+    for later in store.profiles.tasks(heir.key)[:1] if heir.key != key else ():
+        files = list(dict.fromkeys(task.files + later.files))
+        correction = later.correction or task.correction
+        return task._replace(answer=later.answer, correction=correction, files=files)
     return task
 
 
@@ -83,7 +84,7 @@ def _line(store: Store, task: PastTask) -> Line | None:
     if correction:
         parts.append(f'The user then said "{one_line(correction.text, _CORRECTION_WIDTH)}".')
     if task.files:
-        parts.append(f"Changed {one_line(', '.join(task.files), _FILES_WIDTH)}.")
+        parts.append(f"Changed {_listed(task.files)}.")
     if answer:
         from cavemem.context import prose
 
@@ -93,6 +94,14 @@ def _line(store: Store, task: PastTask) -> Line | None:
         parts.append("No final answer was recorded")
     label = f"- {clock.day(request.ts)}, {request.source}: "
     return Line(label, " ".join(parts), request.id, (_TASK_BID,))
+
+
+def _listed(files: list[str]) -> str:
+    """As many whole names as fit."""
+    shown = files[:1]
+    while len(shown) < len(files) and len(", ".join(files[: len(shown) + 1])) <= _FILES_WIDTH:
+        shown.append(files[len(shown)])
+    return ", ".join(shown) + (" and more" if len(shown) < len(files) else "")
 
 
 def _asked(request: Record) -> str:

@@ -27,7 +27,6 @@ class PastTask(NamedTuple):
     request: int
     answer: int  # what the agent said when it had done the work
     correction: int  # the user's last objection, which came before that answer
-    status: str
     files: list[str]
     terms: list[int]  # empty if the session has no other task
 

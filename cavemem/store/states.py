@@ -73,9 +73,11 @@ class States:
         return records.select(self._db, clause, (session, last_id))
 
     def said_with(self, session: int, calls: list[int]) -> list[Record]:
-        """What was said in the session, with those of these tool calls that are its own, in order."""
+        """What was said in the session, with its edits, its plans and these tool calls, in order."""
         clause = """WHERE r.id IN (SELECT id FROM records WHERE session = ?1
-                                   AND kind IN ('prompt', 'remark', 'answer', 'stop')
+                                   AND (kind IN ('prompt', 'remark', 'answer', 'stop')
+                                        OR json_extract(fields, '$.action')
+                                           IN ('edit', 'write', 'proposal'))
                                    UNION SELECT value FROM json_each(?2))
                     AND +r.session = ?1 ORDER BY r.ts, r.id"""
         return records.select(self._db, clause, (session, pack(calls)))

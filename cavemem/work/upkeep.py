@@ -59,7 +59,7 @@ def update(store: Store, session: Session) -> Work:
 
 def _said_and_changed(store: Store, session: Session, work: Work) -> list[Record]:
     """The session's records without most tool calls, which would be slow to read again."""
-    calls = [*work.openings, work.plan, *(change.record for change in work.changed.values())]
+    calls = [change.record for change in work.changed.values()]
     return _without_rewound(store.states.said_with(session.key, calls))
 
 

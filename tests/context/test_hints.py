@@ -93,6 +93,26 @@ def test_a_prompt_brings_the_one_task_of_a_session_that_it_is_about(box):
     assert box.quick_session().prompt("Round the invoice totals half up") == ""
 
 
+def test_a_request_is_told_with_its_own_files_and_answer_not_with_a_follow_ups(box):
+    session = task(box, "Round the invoice totals half up", "invoice.py", "Totals now use Decimal.")
+    task(box, "Also make the header sticky on small screens", "header.css", "It sticks.", session)
+    told = box.quick_session().prompt("Round the totals of credit notes like invoice totals")
+    assert 'half up". Changed invoice.py. Answered "Totals now use Decimal."' in told
+
+
+def test_a_task_that_another_session_finished_is_told_as_it_ended(box):
+    cut = box.quick_session()
+    cut.prompt("Round the invoice totals half up")
+    cut.edit("invoice.py")
+    cut.end()
+    heir = box.quick_session()
+    heir.prompt("continue")
+    heir.answer("Finished with Decimal.")
+    told = box.quick_session().prompt("Round the totals of credit notes like invoice totals")
+    assert told.count("\n- ") == 1
+    assert 'Changed invoice.py. Answered "Finished with Decimal."' in told
+
+
 def test_at_most_two_tasks_and_a_forgotten_one_is_not_among_them(box):
     for region in ("Norway", "Peru", "Japan"):
         task(box, f"Round invoice totals for {region}", "invoice.py", "Done with invoice.py.")

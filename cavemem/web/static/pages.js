@@ -7,7 +7,7 @@ const DAYS = 30
 const KINDS = ["prompt", "answer", "remark", "tool_call", "stop", "summary", "rule",
   "note", "decision", "preference", "question", "constraint",
   "discovery", "entity", "fact", "procedure", "pattern", "bugfix", "feature", "refactor", "change"]
-const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", recall: "Recall for a prompt", fix: "Fix for an error" }
+const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", recall: "Recall for a prompt", fix: "Fix for an error", "file notes": "Notes for a file" }
 
 const recordLink = (id) => el("a", { href: href("record", { id }) }, `#${id}`)
 const tile = (number, label) => el("div.card.tile", el("strong", number.toLocaleString()), el("span", label))
