@@ -4,6 +4,9 @@ import { spawn } from "node:child_process"
 
 const [program, ide, ...flags] = ["@COMMAND@"]
 
+// Their results wait for the hook, which may add a fix for an error or a note about a file.
+const TOOLS_WITH_HINTS = ["bash", "read", "write", "edit", "patch", "apply_patch"]
+
 // Resolves to the context for the model. It never rejects, even if cavemem is gone.
 const runHook = (event, payload) =>
   new Promise((resolve) => {
@@ -72,7 +75,7 @@ export const Cavemem = async ({ directory }) => {
       parts.push({ ...ids, type: "text", text: context, synthetic: true })
     }),
     "tool.execute.after": harmless(async ({ tool, sessionID, callID, args }, result) => {
-      if (tool !== "bash" || !result.metadata?.exit) return
+      if (!TOOLS_WITH_HINTS.includes(tool)) return
       const session = state(sessionID)
       session.sent.add(callID)
       const outcome = { status: "completed", input: args, ...result }
