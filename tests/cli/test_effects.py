@@ -33,7 +33,7 @@ def test_alpha_sets_the_blend(box):
     def embed(request):
         return 200, {
             "embeddings": [
-                [1, 0] if text in ("fast car", "automobile") else [0, 1]
+                [1, 0] if text.endswith(("fast car", "automobile")) else [0, 1]
                 for text in request.body["input"]
             ]
         }

@@ -25,7 +25,8 @@ def test_from_search_to_timeline_to_the_whole_record(box, mode):
         assert whole["missing"] == ["99"]
         assert server.call("list_sessions")["sessions"] == [
             {"id": "past", "ide": "codex", "cwd": str(box.project),
-             "started_at": "2025-12-29T09:20:00.000Z", "ended_at": None}
+             "started_at": "2025-12-29T09:20:00.000Z", "ended_at": None,
+             "title": "step 0 of the plan", "status": "unfinished", "branch": ""}
         ]  # fmt: skip
         box.session().prompt("captured while the server runs")
         assert server.call("search", query="captured")["hits"]

@@ -15,7 +15,7 @@ from support.sandbox import Sandbox, eventually
 from support.workers import workers
 
 NOTE = "Money is stored as integer cents; never use floats for amounts."
-BY_MEANING = "How should I represent the price in dollars in the new column?"
+BY_MEANING = "Compute the refund total in dollars for the order"
 BY_KEYWORD = "Is money stored as integer cents?"
 
 
