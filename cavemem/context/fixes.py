@@ -32,6 +32,7 @@ _SETS_UP = (
     r"|pkill|login|use|migrate|generate|download|tidy|get|init|setup|fmt|format|gofmt)\b"
     r"|--(?:fix|write)\b|(?:^|; |&& )\. "
 )
+_MOVES_FILES = r"(?:touch|cp|mv|ln|rm) "
 _MANIFESTS = (
     r"requirements.*\.txt|pyproject\.toml|setup\.(?:py|cfg)|package\.json|go\.mod|Cargo\.toml|Gemfile"
     r"|Makefile|Dockerfile|.*compose.*\.ya?ml|\.tool-versions|mise\.toml|tox\.ini"
@@ -126,6 +127,8 @@ def _telling(steps: list[Record], failure: Record) -> list[Record]:
     else:
         chosen = [edit for edit in edits if _concerns(edit, error)]
     others = [step for step in steps if step in edits or step in setups or step in reruns]
+    if len(steps) == 1 and re.match(_MOVES_FILES, commands.gist(steps[0])):
+        return steps  # nothing else happened
     if not chosen and len(others) <= _UNEXPLAINED_STEPS:
         is_one_change = len({_files(step) for step in others}) == 1
         chosen = others if is_one_change else []
