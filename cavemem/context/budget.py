@@ -1,5 +1,6 @@
 """Fitting lines into a number of tokens, the most useful first."""
 
+from cavemem.base import frame
 from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import head_and_tail, one_line
 from cavemem.context import terse
@@ -98,3 +99,11 @@ def _bids(blocks: list[Block]) -> list[tuple[float, int, int, int]]:
             if line.text.strip():
                 found += [(rank, b, n, width) for rank, width in line.bids]
     return found
+
+
+def framed(blocks: list[Block], tokens: int) -> Context:
+    """As much of the blocks as fits inside the frame. With nothing to say, there is no frame."""
+    body, cited = fit(blocks, tokens - estimate(frame.wrap("")))
+    if not body:
+        return Context()
+    return Context(frame.wrap(body), tuple(cited))

@@ -6,10 +6,9 @@ Only steps that can be tied to the error are told. If none can, nothing is.
 import os
 import re
 
-from cavemem.base import clock, frame
+from cavemem.base import clock
 from cavemem.context import commands, prose
-from cavemem.context.budget import Bid, Block, Context, Line, fit
-from cavemem.context.tokens import estimate
+from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.store import Store
 from cavemem.store.model import Draft, Filed, Record
 from cavemem.store.steps import Command, Edit
@@ -164,10 +163,7 @@ def _tell(failure: Record, steps: list[Record], tokens: int) -> Context:
         f"{commands.quoted(failure)} failed this way on {clock.day(failure.ts)} "
         f"({failure.ide}, #{failure.id}), and passed after:"
     )
-    body, cited = fit([Block(heading, lines)], tokens - estimate(frame.wrap("")))
-    if not body:
-        return Context()
-    return Context(frame.wrap(body), tuple(cited))
+    return framed([Block(heading, lines)], tokens)
 
 
 def _change(edit: Record) -> str:

@@ -1,9 +1,8 @@
 """What is recalled automatically for a prompt: saved notes, and earlier tasks."""
 
-from cavemem.base import clock, frame
+from cavemem.base import clock
 from cavemem.base.text import one_line
-from cavemem.context.budget import Bid, Block, Context, Line, fit
-from cavemem.context.tokens import estimate
+from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.search import related
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
@@ -37,10 +36,7 @@ def for_prompt(store: Store, prompt: str, filed: Filed, worktree: str, tokens: i
         blocks.append(Block(_NOTES, notes.lines(matched, worktree)))
     if settings["context.relatedTasks"]:
         blocks.append(Block(_TASKS, _task_lines(store, prompt, filed, shown)))
-    body, cited = fit(blocks, tokens - estimate(frame.wrap("")))
-    if not body:
-        return Context()
-    return Context(frame.wrap(body), tuple(cited))
+    return framed(blocks, tokens)
 
 
 def _task_lines(store: Store, prompt: str, filed: Filed, shown: set[int]) -> list[Line]:

@@ -2,10 +2,9 @@
 
 import re
 
-from cavemem.base import clock, frame
+from cavemem.base import clock
 from cavemem.context import staleness
-from cavemem.context.budget import Bid, Block, Context, Line, fit
-from cavemem.context.tokens import estimate
+from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.search.related import terms_of
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
@@ -66,10 +65,7 @@ def for_files(store: Store, paths: list[str], filed: Filed, worktree: str, token
         ]
         told.update(note.id for note in news)
         blocks.append(Block(f"Saved notes about {path}:", lines(news, worktree)))
-    body, cited = fit(blocks, tokens - estimate(frame.wrap("")))
-    if not body:
-        return Context()
-    return Context(frame.wrap(body), tuple(cited))
+    return framed(blocks, tokens)
 
 
 def _names(note: Record, path: str) -> bool:
