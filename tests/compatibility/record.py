@@ -26,6 +26,11 @@ def change_memory(box):
         "review", box.remember("Backfill?", "--type", "question"), "resolve", "--resolution", "Yes"
     )
     box.cli("forget", box.remember("A forgotten note"))
+    compacted = box.session("compacted")
+    compacted.prompt("Index the invoices.")
+    compacted.prompt("A forgotten prompt")
+    compacted.fire("PostCompact", compact_summary="The invoices are being indexed.")
+    box.cli("forget", "--matching", "A forgotten prompt", "--yes")
     box.cli("pause")
     box.cli("resume")
     desk = Sandbox.create(ROOT / "desk")
@@ -49,6 +54,7 @@ def record(folder):
         [ROOT / "bin/cavemem", "install", "--ide", "claude-code", "--ide", "codex", "--trust"]
     ).check_returncode()
     box.cli("config", "set", "search.defaultLimit", "7")
+    box.cli("config", "set", "privacy.excludePatterns", '["payroll/**"]')
     box.configure(machineName="laptop")
     fix_rounding(box.session("rounding"))
     box.remember("The queue is Redis", "--topic", "queue")
