@@ -2,7 +2,7 @@
 FROM python:3.13-slim AS build
 # Such as "[semantic]" or "[semantic,team]".
 ARG EXTRAS=""
-COPY pyproject.toml README.md LICENSE /src/
+COPY pyproject.toml README.md LICENSE cavemem.pth /src/
 COPY cavemem/ /src/cavemem/
 COPY plugins/ /src/plugins/
 RUN python -m venv /opt/cavemem && /opt/cavemem/bin/pip install --no-cache-dir /src"$EXTRAS"

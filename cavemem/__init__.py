@@ -5,7 +5,7 @@ Names load on first use, because every hook passes through here.
 
 TYPE_CHECKING = False  # importing it would be too early for `base.light_typing` to know a hook
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["CavememError", "Memory", "forget", "recall", "recover", "remember"]
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ A worker is identified by a lock that is released when it dies, and is stopped t
 process id is ever trusted, so no other program can be mistaken for it or get its signal.
 """
 
+import os
 import sys
 
 from cavemem.base import files
@@ -53,13 +54,22 @@ def spawn(module: str, home: Home, lock: BinaryIO) -> None:
     import subprocess
     import threading
 
-    # -P, and our own folder to work in: nothing may be imported from the user's repository.
+    from cavemem.base import python_path
+
+    # With this path, -P and our own folder to work in, it imports nothing of the user's repository.
+    env = os.environ | {python_path.VARIABLE: os.pathsep.join(python_path.safe_folders())}
     argv = [sys.executable, "-P", "-m", module, home.folder, home.database]
     null = subprocess.DEVNULL
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         process = subprocess.Popen(
-            argv, stdin=null, stdout=null, stderr=null, cwd=home.folder, creationflags=flags
+            argv,
+            stdin=null,
+            stdout=null,
+            stderr=null,
+            cwd=home.folder,
+            env=env,
+            creationflags=flags,
         )
     else:
         process = subprocess.Popen(
@@ -68,6 +78,7 @@ def spawn(module: str, home: Home, lock: BinaryIO) -> None:
             stdout=null,
             stderr=null,
             cwd=home.folder,
+            env=env,
             pass_fds=[lock.fileno()],
             start_new_session=True,
         )

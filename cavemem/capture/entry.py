@@ -9,7 +9,6 @@ def main() -> None:
         import gc
 
         gc.disable()  # the process is too short-lived to gain from it
-        _ignore_working_directory()
         from cavemem.capture.hook import run
 
         output = os.dup(1)
@@ -21,13 +20,3 @@ def main() -> None:
         os.write(2, f"cavemem-hook: {type(error).__name__}\n".encode())
     finally:
         os._exit(0)  # all is written; tearing the interpreter down would add a tenth to our time
-
-
-def _ignore_working_directory() -> None:
-    """An empty or relative part of PYTHONPATH would import from the user's repository."""
-    python_path = os.environ.get("PYTHONPATH")
-    if not python_path:
-        return
-    for part in python_path.split(os.pathsep):
-        if not os.path.isabs(part) and os.path.abspath(part) in sys.path:
-            sys.path.remove(os.path.abspath(part))

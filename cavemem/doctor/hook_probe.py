@@ -17,7 +17,7 @@ from cavemem.install.plan import Item
 from cavemem.plugin import codecs
 from cavemem.plugin.changes import OwnFile, Script
 from cavemem.plugin.ide import Ide
-from cavemem.plugin.target import Target
+from cavemem.plugin.target import ENV_PROGRAM, Target
 from cavemem.privacy.switches import DISABLE_VARIABLE
 
 NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
@@ -45,7 +45,7 @@ def registered_hooks(item: Item, target: Target) -> list[Hook]:
     for_this_system = target.hook(events[0], guard=False)
     call = next((call for call in calls if for_this_system in call.line), calls[0])
     program = rewording.expanded(call.program, target)
-    if call.line == call.program or not item.declared.in_shell:
+    if call.line in (call.program, ENV_PROGRAM) or not item.declared.in_shell:
         return [Hook(events[0], program, [program, *call.args])]
     return [Hook(events[0], program, _in_a_shell(call.line))]
 

@@ -50,7 +50,7 @@ def changes(adapter: Adapter, target: Target, configs: Configs) -> Iterator[Decl
         for change in adapter.plugin.stream(hook, target=target, configs=configs):
             with adapter.plugin.blamed(f"in {hook}"):
                 declared = _reduced(change)
-            if target.trust or not isinstance(change, Approval):
+            if target.trust or not isinstance(change, Approval) or change.is_carried_over:
                 yield declared
     if adapter.ide.skills:
         with adapter.plugin.blamed("to name its folder of skills"):

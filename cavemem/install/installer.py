@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from cavemem.base import executables, files, ids
+from cavemem.base import executables, files, ids, python_path
 from cavemem.base.errors import CavememError
 from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE, Home
 from cavemem.base.project import locate
@@ -37,6 +37,7 @@ class Machine:
     cwd: Path = field(default_factory=Path.cwd)
     env: Mapping[str, str] = field(default_factory=lambda: os.environ)
     find_program: Callable[[str], str] = programs.find
+    python_path: str = field(default_factory=python_path.for_ides)
 
 
 def own_findings(adapter: Adapter, target: Target) -> Iterator[Finding]:
@@ -67,6 +68,8 @@ class Installer:
             )
         machine, user = self.machine, scope == "user"
         moved = {HOME_VARIABLE: self.home.moved_folder, DB_VARIABLE: self.home.moved_database}
+        overrides = {variable: value for variable, value in moved.items() if value and user}
+        overrides[python_path.VARIABLE] = machine.python_path if user else ""
         target = Target(
             adapter.ide.id,
             scope,
@@ -77,7 +80,7 @@ class Installer:
             machine.env,
             machine.find_program(NAME) if user else NAME,
             machine.find_program(HOOK_NAME) if user else HOOK_NAME,
-            {variable: value for variable, value in moved.items() if value and user},
+            overrides,
         )
         earlier = self.receipt(adapter, target) or Receipt()
         tools = tools or earlier.tool_set
@@ -118,7 +121,10 @@ class Installer:
     def as_installed(self, adapter: Adapter, target: Target) -> Target:
         """A store that was moved at install stays moved, whatever this shell's variables."""
         receipt = self.receipt(adapter, target)
-        return replace(target, overrides=receipt.overrides) if receipt else target
+        if receipt is None:
+            return target
+        path = {python_path.VARIABLE: target.overrides[python_path.VARIABLE]}
+        return replace(target, overrides=path | receipt.overrides)
 
     def is_sound(self, adapter: Adapter, target: Target) -> bool:
         """Whether all is registered and switched on, as far as files can tell."""

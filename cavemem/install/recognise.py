@@ -8,6 +8,7 @@ from itertools import dropwhile, takewhile
 from typing import Any, NamedTuple
 
 from cavemem.plugin.configs import Keys
+from cavemem.plugin.target import ENV_PROGRAM
 
 NAME = "cavemem"
 HOOK_NAME = "cavemem-hook"
@@ -15,6 +16,7 @@ _CACHED_LINES = 1024
 _COMMAND_KEYS = ("command", "cmd", "bash", "powershell")
 _NPM_HOOK = re.compile(r"(?:cavemem|index\.js)\S* hook run [\w-]+ --ide ")
 _PREFIX = re.compile(r"(?:exec|(?:/usr/bin/)?env|\w+=.*)\Z", re.DOTALL)
+_OUR_PREFIX = re.compile(r"/usr/bin/env|PYTHONPATH=.*", re.DOTALL)
 _AFTER_ARGUMENTS = re.compile(r"\d?[<>]|[|&;}]")
 _OPENING = r'\A(?:try \{ |cmd /d /c if exist (?:"[^"]*"|\S+) )'
 _WINDOWS_LINE = re.compile(r'& |"?(?:[A-Za-z]:\\|%\w+%|\$env:)')
@@ -28,7 +30,7 @@ class Call(NamedTuple):
     line: str
     program: str
     args: tuple[str, ...]
-    has_prefix: bool = False  # such as `env NAME=value`
+    has_prefix: bool = False  # of the user's, such as `env NAME=value`
 
     @property
     def event(self) -> str:
@@ -135,6 +137,9 @@ def _lines(handler: Any) -> Iterator[tuple[Keys, str]]:
 
 
 def _call(keys: Keys, line: str, args: object) -> Iterator[Call]:
+    if line == ENV_PROGRAM and isinstance(args, list):  # its arguments set a variable, then name us
+        for call in _call(keys, shlex.join(map(str, args)), None):
+            yield call._replace(line=line)
     if HOOK_NAME not in line.lower():
         return
     if _stem(line) == HOOK_NAME:  # a bare program, whose arguments are listed beside it
@@ -144,13 +149,15 @@ def _call(keys: Keys, line: str, args: object) -> Iterator[Call]:
     command = list(dropwhile(_PREFIX.match, words))
     if command and _stem(command[0]) == HOOK_NAME:
         arguments = takewhile(lambda word: not _AFTER_ARGUMENTS.match(word), command[1:])
-        yield Call(keys, line, command[0], tuple(arguments), len(command) < len(words))
+        has_prefix = not all(map(_OUR_PREFIX.fullmatch, words[: -len(command)]))
+        yield Call(keys, line, command[0], tuple(arguments), has_prefix)
 
 
 @lru_cache(maxsize=_CACHED_LINES)  # a plan compares each line with every other
 def _words(line: str) -> tuple[str, ...]:
+    is_powershell = line.startswith("try {")
     line = re.sub(_OPENING, "", line).strip()
-    if _WINDOWS_LINE.match(line):  # where a backslash escapes nothing
+    if is_powershell or _WINDOWS_LINE.match(line):  # where a backslash escapes nothing
         found = _WINDOWS_WORD.findall(line.removeprefix("& "))
         return tuple(single.replace("''", "'") + double + bare for single, double, bare in found)
     try:

@@ -84,6 +84,8 @@ class Approval:
     """
 
     change: Entry | ListItem | Default
+    # The user has approved the hook that ours replaces, so it is made without `--trust` too.
+    is_carried_over: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process"
 
-const [program, ide, ...flags] = ["@COMMAND@"]
+const [[program, ...before], flags] = ["@COMMAND@"]
 
 // Resolves to the context for the model. It never rejects, even if cavemem is gone.
 const runHook = (event, payload) =>
   new Promise((resolve) => {
     const options = { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true }
-    const child = spawn(program, [ide, event, ...flags], options)
+    const child = spawn(program, [...before, event, ...flags], options)
     const chunks = []
     child.stdout.on("data", (chunk) => chunks.push(chunk))
     child.on("error", () => resolve(""))

@@ -46,9 +46,10 @@ def javascript_plugin(target: Target, path: Path, source: Path, events: Iterable
 
     The code in `source` can use `runHook(event, payload)` and `harmless(handler)`; see hook.js.
     """
-    program, ide, _, *flags = target.hook_argv("")
+    argv = target.hook_argv("")
+    event_at = argv.index("")
     runner = Path(__file__).with_name("hook.js").read_text("utf-8")
-    runner = runner.replace('["@COMMAND@"]', json.dumps([program, ide, *flags]))
+    runner = runner.replace('["@COMMAND@"]', json.dumps([argv[:event_at], argv[event_at + 1 :]]))
     return OwnFile(path, f"// {NOTICE}\n{runner}\n{source.read_text('utf-8')}", tuple(events))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from cavemem.base import python_path
 from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE
 
 Scope = Literal["user", "project"]
@@ -15,6 +16,7 @@ Shell = Literal["posix", "powershell", "any"]
 # sh reads this as /dev/null, and PowerShell as a variable that is not set, and so as $null.
 PORTABLE_GUARD = " 2>${null-/dev/null}; exit 0"
 _SPECIAL = '[$`%^&"“”„]'  # to cmd.exe or to PowerShell, even inside double quotes
+ENV_PROGRAM = "/usr/bin/env"
 NOTICE = "Written by `cavemem install`, which also overwrites it."
 
 
@@ -31,7 +33,8 @@ class Target:
     env: Mapping[str, str]
     program: str  # `cavemem`: a full path at user scope, the bare name at project scope
     hook_program: str  # likewise `cavemem-hook`
-    overrides: Mapping[str, str] = field(default_factory=dict)  # IDEs filter the environment
+    # The variables that our programs must get, whatever the IDE's environment holds.
+    overrides: Mapping[str, str] = field(default_factory=dict)
     trust: bool = False  # pre-approve our own hooks and tools
     tool_set: str = "default"
     safe_tools: tuple[str, ...] = ()  # the set's tools, but for those that delete or review
@@ -86,6 +89,10 @@ class Target:
         argv = [self.hook_program, self.ide, event]
         for flag, variable in (("--home", HOME_VARIABLE), ("--db", DB_VARIABLE)):
             argv += [flag, self.overrides[variable]] if variable in self.overrides else []
+        path = self.overrides.get(python_path.VARIABLE)
+        has_env = self.scope == "user" and self.platform != "windows"
+        if path is not None and has_env and "=" not in self.hook_program:  # env would misread that
+            return [ENV_PROGRAM, f"{python_path.VARIABLE}={path}", *argv]
         return argv
 
     def hook(self, event: str, shell: Shell | None = None, guard: bool | None = None) -> str:

@@ -30,6 +30,7 @@ class Bench:
         scope: Scope = "user",
         env: Mapping[str, str] | None = None,
         find_program: Callable[[str], str] | None = None,
+        python_path: str = "",
     ) -> None:
         self.home = folder / "home"
         self.project = self.home / "app"
@@ -39,7 +40,7 @@ class Bench:
         host.add(adapter, "under test", import_module(adapter))
         (self.adapter,) = host.adapters.values()
         find_program = find_program or PROGRAMS[platform].format
-        machine = Machine(platform, self.home, self.project, env or {}, find_program)
+        machine = Machine(platform, self.home, self.project, env or {}, find_program, python_path)
         self.data = folder / "cavemem"
         ours = Home(str(self.data), str(self.data / "memory.db"))
         ours.moved_folder = ours.moved_database = ""  # as for a user who has moved nothing

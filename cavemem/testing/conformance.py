@@ -60,7 +60,11 @@ class Conformance:
 
     def test_each_declared_hook_is_in_the_file_and_runs(self, tmp_path: Path) -> None:
         """On this system, with the real programs and a scratch store."""
-        bench = Bench(self.adapter, tmp_path, Machine().platform, find_program=programs.find)
+        events = Bench(self.adapter, tmp_path).adapter.ide.events
+        path, platform = _path_to(events) if events else "", Machine().platform
+        bench = Bench(
+            self.adapter, tmp_path, platform, find_program=programs.find, python_path=path
+        )
         bench.scope = bench.adapter.ide.scopes[0]
         bench.install()
         hooks = []
@@ -204,11 +208,15 @@ def _env(bench: Bench) -> dict[str, str]:
     """The scratch home, and the way to an adapter that is not installed."""
     env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     env["HOME"] = env["USERPROFILE"] = str(bench.home)
-    module = import_module(bench.adapter.ide.events)
+    env["PYTHONPATH"] = bench.installer.machine.python_path
+    return env
+
+
+def _path_to(module_name: str) -> str:
+    module = import_module(module_name)
     levels = module.__name__.count(".") + hasattr(module, "__path__")
     root = Path(module.__file__ or "").resolve().parents[levels]
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
-    return env
+    return os.pathsep.join(filter(None, [str(root), os.environ.get("PYTHONPATH")]))
 
 
 def _write(path: Path, text: str) -> None:

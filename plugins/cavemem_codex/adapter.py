@@ -58,6 +58,7 @@ def cavemem_register_mcp(target: Target) -> Iterator[Change]:
 
 @hookimpl
 def cavemem_register_hooks(target: Target, configs: Configs) -> Iterator[Change]:
+    approved = trust.approved_events(target, configs)  # before their lines change
     for event, timeout in EVENTS.items():
         handler = {"type": "command", "command": target.hook(event), "timeout": timeout}
         if target.scope == "project":  # the file is shared with colleagues on other systems
@@ -67,7 +68,8 @@ def cavemem_register_hooks(target: Target, configs: Configs) -> Iterator[Change]
     for found in trust.handlers(target, configs):
         if found.ours:
             trusted = {"trusted_hash": found.hash}
-            yield Approval(Entry(places.user_config(target), (*trust.STATE, found.key), trusted))
+            entry = Entry(places.user_config(target), (*trust.STATE, found.key), trusted)
+            yield Approval(entry, is_carried_over=found.event in approved)
 
 
 @hookimpl

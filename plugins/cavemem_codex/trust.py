@@ -31,6 +31,16 @@ def handlers(target: Target, configs: Configs) -> Iterator[Handler]:
                     yield Handler(event, key, _hash(snake, group, handler), ours == (g, "hooks", h))
 
 
+def approved_events(target: Target, configs: Configs) -> set[str]:
+    """The events for which Codex trusts our hook, as its line is now."""
+    config = places.user_config(target)
+    return {
+        found.event
+        for found in handlers(target, configs)
+        if found.ours and configs.get(config, *STATE, found.key, "trusted_hash") == found.hash
+    }
+
+
 def renumber(target: Target, before: Configs, after: Configs) -> Iterator[Move | Remove]:
     """Keep the user's own hooks trusted when ours leave from in front of them."""
     config = places.user_config(target)

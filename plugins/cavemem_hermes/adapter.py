@@ -53,6 +53,16 @@ def consents(target: Target, configs: Configs) -> Iterator[dict[str, str]]:
             yield {"event": event, "command": command}
 
 
+def approved_events(target: Target, configs: Configs) -> set[str]:
+    """The events for which Hermes has a consent to our hook, as its line is now."""
+    given = configs.get(allowlist(target), "approvals", default=[])
+    return {
+        wanted["event"]
+        for wanted in consents(target, configs)
+        if any(isinstance(one, dict) and wanted.items() <= one.items() for one in given)
+    }
+
+
 def sample(event: str, session: str, folder: str, text: str) -> dict[str, Any]:
     return {"session_id": session, "cwd": folder, "extra": {"user_message": text}}
 
@@ -81,11 +91,13 @@ def cavemem_register_mcp(target: Target) -> Iterator[Change]:
 
 @hookimpl
 def cavemem_register_hooks(target: Target, configs: Configs) -> Iterator[Change]:
+    approved = approved_events(target, configs)  # before their lines change
     for event in EVENTS:
         handler = {"command": target.hook(event, "posix"), "timeout": 10}
         yield Hook(config(target), ("hooks", event), event, handler, in_shell=False)
     for consent in consents(target, configs):
-        yield Approval(ListItem(allowlist(target), ("approvals",), consent))
+        item = ListItem(allowlist(target), ("approvals",), consent)
+        yield Approval(item, is_carried_over=consent["event"] in approved)
 
 
 @hookimpl
@@ -93,12 +105,8 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
     switches = Switches(configs, config(target))
     yield from switches.off_if("server", ["mcp_servers", "cavemem", "enabled"], False)
     yield from off_by_variable(target, "HERMES_SAFE_MODE")
-    given = configs.get(allowlist(target), "approvals", default=[])
-    lacking = [
-        wanted["event"]
-        for wanted in consents(target, configs)
-        if not any(isinstance(one, dict) and wanted.items() <= one.items() for one in given)
-    ]
+    approved = approved_events(target, configs)
+    lacking = [one["event"] for one in consents(target, configs) if one["event"] not in approved]
     if lacking and configs.get(config(target), "hooks_auto_accept") is not True:
         detail = f"Hermes has no consent for our hooks, and skips them: {', '.join(lacking)}"
         remedy = "Approve them when Hermes starts, or run `cavemem install --ide hermes --trust`."

@@ -50,8 +50,7 @@ class Product(NamedTuple):
         if not existing or configs.get(config, "$schema"):
             yield Default(config, ("$schema",), self.schema, required=True)
         server: dict[str, Any] = {"type": "local", "command": [target.program, *target.server_args]}
-        if target.overrides:
-            server["environment"] = target.overrides
+        server["environment"] = target.overrides
         yield Server(config, SERVER, server)
 
     def plugin(self, target: Target) -> Iterator[Change]:

@@ -2,6 +2,7 @@ import pytest
 
 from rig import codex
 from rig.model import Say
+from support import releases
 
 pytestmark = pytest.mark.ide
 
@@ -43,3 +44,20 @@ def test_a_hook_that_the_user_trusted_after_ours_still_runs_after_uninstall(box)
     assert trust_by_command(box) == {"touch ~/theirs": "trusted"}
     codex.run(box, "Hello.", [Say("Hi.")])
     assert (box.home / "theirs").exists()
+
+
+@pytest.mark.parametrize("command", ["install --ide codex", "doctor --fix"])
+def test_what_the_user_approved_in_codex_still_runs_with_the_safer_line(box, command):
+    releases.running(box, releases.FORMAT_2).cli("install", "--ide", "codex")
+    with (box.home / ".codex/config.toml").open("a") as config:
+        for hook in codex.hooks_list(box)["hooks"]:
+            config.write(
+                f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n'
+            )
+    box.cli(*command.split())
+    lines = trust_by_command(box)
+    assert {(line.split()[1], status) for line, status in lines.items()} == {
+        ("PYTHONPATH=", "trusted")
+    }
+    codex.run(box, "Tune the cache.", [Say("Tuned.")])
+    assert box.texts() == ["Tune the cache.", "Tuned."]

@@ -32,7 +32,8 @@ def test_the_users_hook_stays_first_and_the_bytes_come_back(box):
         group["hooks"][0]["command"] for group in box.read(".claude/settings.json")["hooks"]["Stop"]
     )
     assert theirs == "notify-send done"
-    assert shlex.split(ours) == [str(box.bin / "cavemem-hook"), "claude-code", "Stop"]
+    hook = str(box.bin / "cavemem-hook")
+    assert shlex.split(ours) == ["/usr/bin/env", "PYTHONPATH=", hook, "claude-code", "Stop"]
     assert box.problems() == []
     box.session().prompt("kept")
     box.cli("uninstall", "--all")
@@ -91,7 +92,10 @@ def test_overrides_are_written_into_the_commands_and_out_again(box):
     database = str(box.home / "it's $HOME" / "m.db")
     moved = box.with_env(CAVEMEM_DB_PATH=database)
     moved.cli("install")
-    assert box.read(".claude.json")["mcpServers"]["cavemem"]["env"] == {"CAVEMEM_DB_PATH": database}
+    assert box.read(".claude.json")["mcpServers"]["cavemem"]["env"] == {
+        "CAVEMEM_DB_PATH": database,
+        "PYTHONPATH": "",
+    }
     line = box.read(".claude/settings.json")["hooks"]["Stop"][0]["hooks"][0]["command"]
     assert shlex.split(line)[-2:] == ["--db", database]
     box.cli("install")

@@ -198,6 +198,7 @@ def test_project_scope_is_portable_and_harmless_without_cavemem(box):
         "install", "--ide", "claude-code", "--scope", "project"
     )
     assert box.read("app/.mcp.json")["mcpServers"]["cavemem"] == {
+        "env": {"PYTHONPATH": ""},
         "type": "stdio",
         "command": "cavemem",
         "args": ["mcp"],
