@@ -1,4 +1,4 @@
-"""Times are epoch milliseconds inside, and ISO 8601 in UTC outside."""
+"""Times are epoch milliseconds inside, ISO 8601 in UTC in JSON, and local in what people type and read."""
 
 import time
 
@@ -38,12 +38,23 @@ def iso(ms: int) -> str:
 
 
 def day(ms: int) -> str:
-    return iso(ms).partition("T")[0]
+    """The local date."""
+    return short(ms).partition(" ")[0]
 
 
 def short(ms: int) -> str:
-    """The time to the minute, for people and models."""
-    return iso(ms).rpartition(":")[0].replace("T", " ")
+    """The local time to the minute, for people and models."""
+    local = min(max(ms + local_offset(ms), 0), LAST)
+    return iso(local).rpartition(":")[0].replace("T", " ")
+
+
+def zone(ms: int) -> str:
+    """Such as `UTC-07:00`, for a reader who may be elsewhere."""
+    offset = local_offset(ms) // MINUTE
+    if not offset:
+        return "UTC"
+    hours, minutes = divmod(abs(offset), 60)
+    return f"UTC{'-' if offset < 0 else '+'}{hours:02d}:{minutes:02d}"
 
 
 def local_offset(ms: int) -> int:
@@ -86,17 +97,16 @@ def duration(text: str) -> int:
     return total
 
 
-def parse(text: str, local: bool = False) -> int:
-    """An ISO date or time, `today`, `yesterday`, or an age such as `3d`."""
+def parse(text: str) -> int:
+    """What someone typed: an ISO date or time, `today`, `yesterday`, or an age such as `3d`."""
     text = text.strip()
     if text.lower() in _DAYS_AGO:
-        return from_iso(
-            day(now() + local_offset(now()) - _DAYS_AGO[text.lower()] * DAY), local=True
-        )
+        noon = from_iso(day(now()), local=True) + DAY // 2  # a day may have 23 or 25 hours
+        return from_iso(day(noon - _DAYS_AGO[text.lower()] * DAY), local=True)
     if text[:-1].isdecimal() and text[-1] in _UNITS:
         return max(0, now() - int(text[:-1]) * _UNITS[text[-1]])
     try:
-        return from_iso(text, local)
+        return from_iso(text, local=True)
     except ValueError:
         raise CavememError(
             f"{text!r} is not a time. Write 2026-03-14, 2026-03-14T09:30Z, or an age such as 3d."

@@ -32,6 +32,7 @@ class Home:
             data = self.folder
         data = self.path(os.path.expanduser(data))
         self.database = self.moved_database or os.path.normpath(os.path.join(data, "memory.db"))
+        self._main_database = self.database
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)
@@ -72,8 +73,9 @@ class Home:
 
     def every_store(self) -> list["Home"]:
         """The main store, then those of the projects that are still where they were."""
-        own = (self.serving(locate(root)) for root in self.stores())
-        return [self, *(home for home in own if home.database != self.database)]
+        main = self if self.database == self._main_database else self.using(self._main_database)
+        own = (main.serving(locate(root)) for root in self.stores())
+        return [main, *(home for home in own if home.database != main.database)]
 
     def is_project_store(self) -> bool:
         return any(self.database == project_store(root) for root in self.stores())

@@ -35,17 +35,26 @@ _PATTERNS: Rule = (
     "a list of regular expressions; none may match an empty text or nest repeats, as (a+)+ does",
     _are_patterns,
 )
-_URL: Rule = (
-    "an http:// or https:// address",
-    lambda value: (
-        isinstance(value, str) and (not value or value.startswith(("http://", "https://")))
-    ),
-)
 
-_SECRET_FILES = [
-    "**/.env*", "**/*.pem", "**/*.key", "**/*.p12", "**/*.pfx", "**/id_rsa*", "**/id_ecdsa*",
-    "**/id_ed25519*", "**/.netrc", "**/.pgpass", "**/.git-credentials", "**/.aws/credentials",
-]  # fmt: skip
+
+def _is_an_address(value: Any) -> bool:
+    if not isinstance(value, str) or " " in value:
+        return False
+    scheme, _, rest = value.partition("://")
+    return not value or (scheme in ("http", "https") and rest[:1] not in "/:?#")
+
+
+_URL: Rule = "an http:// or https:// address", _is_an_address
+SECRET_FILES = (
+    "**/.env*", "**/*.env", "**/*.env.local", "**/.dev.vars*", "**/.flaskenv", "**/*.pem", "**/*.key",
+    "**/*.p12", "**/*.pfx", "**/*.ppk", "**/*.jks", "**/*.keystore", "**/id_rsa*", "**/id_dsa*",
+    "**/id_ecdsa*", "**/id_ed25519*", "**/.netrc", "**/_netrc", "**/.pgpass", "**/.git-credentials",
+    "**/.vault-token", "**/.aws/credentials",
+)  # fmt: skip
+_BUILT_IN: Rule = (
+    f"a list of built-in patterns, which are {', '.join(f'`{one}`' for one in SECRET_FILES)}",
+    lambda value: _LIST[1](value) and set(value) <= set(SECRET_FILES),
+)
 
 SPECS: dict[str, tuple[Any, Rule, str]] = {
     "dataDir": ("~/.cavemem", TEXT, "Folder of the database; the default follows CAVEMEM_HOME."),
@@ -64,7 +73,8 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "embedding.idleShutdownMs": (600_000, _whole(1), "The worker exits after this long idle."),
     "search.alpha": (0.4, _SHARE, "Weight of vectors in search: 0 keyword only, 1 vectors only."),
     "search.defaultLimit": (10, _whole(1), "Hits returned when no limit is given."),
-    "privacy.excludePatterns": (_SECRET_FILES, _LIST, "Files whose content is never stored."),
+    "privacy.excludePatterns": ([], _LIST, "Files whose content is never stored, besides the built-in ones."),
+    "privacy.dropBuiltInPatterns": ([], _BUILT_IN, "Built-in patterns that are not to be excluded."),
     "privacy.redactSecrets": (True, SWITCH, "Mask keys, tokens and passwords before storing."),
     "privacy.secretPatterns": ([], _PATTERNS, "Your own patterns of secrets, which are masked too."),
     "llm.provider": ("none", TEXT, "Language model: none, zhipu, deepseek, openai or ollama."),

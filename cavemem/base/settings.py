@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from cavemem.base import files
@@ -10,11 +10,9 @@ from cavemem.base.errors import CavememError
 from cavemem.base.light_typing import Any
 from cavemem.base.setting_specs import SECRET_KEYS, SPECS, TEXT
 
-# Only the npm package writes this key. Its empty exclusion list is a default, not a choice.
-_NPM_MARK = "ides"
-_EXCLUDES = "privacy.excludePatterns"
+_NPM_KEY = "ides"  # only the npm package writes it
 _SALVAGED_LISTS = (
-    _EXCLUDES,
+    "privacy.excludePatterns",
     "privacy.secretPatterns",
     "capture.excludeProjects",
     "capture.includeProjects",
@@ -29,11 +27,8 @@ class Settings:
         self.invalid: list[str] = []  # values in whose place the default is used
         self.unknown: list[str] = []
         self._values: dict[str, Any] = {}
-        self._document = self._read()
-        for key, value in _flatten(self._document):
+        for key, value in _flatten(self._read()):
             self._accept(key, value)
-        if _NPM_MARK in self._document and not self._values.get(_EXCLUDES):
-            self._values.pop(_EXCLUDES, None)
 
     def __getitem__(self, key: str) -> Any:
         if key in self._values:
@@ -49,8 +44,8 @@ class Settings:
         if self.broken:
             raise CavememError(f"{self.broken}. Fix the file, or delete it to use the defaults.")
 
-    def set(self, key: str, typed: str) -> None:
-        """Store what a person typed: JSON if it parses, else text."""
+    def set(self, key: str, typed: str, check: Callable[[Any], None] = lambda value: None) -> None:
+        """Store what a person typed: JSON if it parses, else text. `check` may refuse the value."""
         rule = _spec(key)[1]
         value: Any = typed
         with suppress(ValueError):
@@ -59,6 +54,7 @@ class Settings:
                 value = parsed
         if not rule[1](value):
             raise CavememError(f"{key} must be {rule[0]}, not {typed!r}.")
+        check(value)
         with self._editing() as document:
             document.pop(key, None)
             section, _, leaf = key.rpartition(".")
@@ -68,8 +64,6 @@ class Settings:
                 document[section][leaf] = value
             else:
                 document[section] = {leaf: value}
-            if key == _EXCLUDES and not value:
-                document.pop(_NPM_MARK, None)
         self._values[key] = value
 
     def unset(self, key: str) -> None:
@@ -111,7 +105,7 @@ class Settings:
         if key in _SECTIONS:
             self.invalid.append(f"{key} must be an object of settings")
         elif key not in SPECS:
-            if key != _NPM_MARK:
+            if key != _NPM_KEY:
                 self.unknown.append(key)
         elif SPECS[key][1][1](value):
             self._values[key] = value
@@ -126,7 +120,7 @@ class Settings:
             self._values[key] = str(value).strip().lower() in ("true", "yes", "on", "1")
         elif isinstance(default, list):
             items = value if isinstance(value, list) else [value]
-            self._values[key] = [*default, *(item for item in items if is_valid([item]))]
+            self._values[key] = [item for item in items if is_valid([item])]
 
 
 def _spec(key: str) -> tuple[Any, Any, str]:
@@ -159,8 +153,7 @@ def _salvage(text: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key in _SALVAGED_LISTS:
         if listed := re.search(rf'{key.partition(".")[2]}"\s*:\s*\[((?:{string}|[^\]"])*)', text):
-            items = map(_unescaped, re.findall(string, listed[1]))
-            found[key] = [*SPECS[key][0], *items]
+            found[key] = list(map(_unescaped, re.findall(string, listed[1])))
     if folder := re.search(rf'"dataDir"\s*:\s*({string})', text):
         found["dataDir"] = _unescaped(folder[1])
     if re.search(r'(?i)enabled"\s*:\s*"?(?:false|no|off|0)', text):

@@ -1,10 +1,16 @@
 """What an event sets in motion once it is stored."""
 
-from cavemem.base.setting_specs import SPECS
-from cavemem.plugin.events import Event
-from cavemem.store import Store
-from cavemem.store.model import Filed
+from contextlib import suppress
 
+from cavemem.base import clock
+from cavemem.base.errors import StoreError
+from cavemem.base.setting_specs import SPECS
+from cavemem.ingest import own_calls
+from cavemem.plugin.events import Event, ToolCall
+from cavemem.store import Store
+from cavemem.store.model import Filed, Visit
+
+_JUST_SAVED_MS = clock.MINUTE
 _UPDATED = 4  # states: its own, and those of the sessions that it may continue
 
 
@@ -16,11 +22,32 @@ def of_event(store: Store, event: Event, filed: Filed) -> None:
     if event.kind == "end":
         _queue_closing_jobs(store, filed.session)
     if event.kind == "start":
+        from cavemem.store import backups
+
         _wake_for_notes(store, filed.project)
+        backups.expire(store.home.database)  # a user may go for weeks without a command
+    if event.tool and "mem_" in event.tool.output:
+        _name_session_of_note(store, event.tool, filed.session)
     if event.kind in ("start", "answer", "end"):
         store.request_sync()
     else:
         store.wake_worker()
+
+
+def before_summary(store: Store, visit: Visit) -> None:
+    """Whether an IDE's summary may be stored depends on all that came before it."""
+    with suppress(StoreError):
+        for session in store.sessions.named(visit.session)[:1]:
+            _advance_work(store, session.key)
+
+
+def _name_session_of_note(store: Store, call: ToolCall, session: int) -> None:
+    """The server and the command are often not told which session calls them. The hook is."""
+    record = store.records.find(own_calls.saved_note(call))
+    # Saving what is there already returns the earlier note, which is not this session's.
+    if record and clock.now() - record.ts < _JUST_SAVED_MS:
+        with store.transaction():
+            store.records.name_session(record.id, session)
 
 
 def _wake_for_notes(store: Store, project: int) -> None:

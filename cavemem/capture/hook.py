@@ -6,12 +6,11 @@ from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
 from cavemem.base.light_typing import TYPE_CHECKING
-from cavemem.base.project import Place, locate
 from cavemem.capture import consequences, stdin
 from cavemem.ingest import drafts, validation
+from cavemem.ingest.admission import Admission
 from cavemem.plugin import codecs
 from cavemem.plugin.events import ContextRules, Event, OtherIde, Payload, string
-from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Filed, Visit
@@ -130,11 +129,14 @@ class _Hook:
         """Store the event, and return what the model should be told."""
         settings = self._home.settings
         place = drafts.place_of(event)
-        if not self._is_switched_on(event, place):
+        visit = drafts.visit(event, self._ide, place)
+        if not Admission(self._home).admits_live(event, visit):
             return ""
         home = self._home.serving(place)
-        visit = drafts.visit(event, self._ide, place)
-        draft = drafts.draft(event, visit, Gate(settings))
+        gate = Gate(settings).at(place, event.cwd, is_live=True)
+        if gate.files and event.kind in ("start", "prompt"):
+            gate.files.search_if_due()
+        draft = drafts.draft(event, visit, gate)
         try:
             store = Store.open_for_hook(home)
         except Exception as error:
@@ -142,6 +144,8 @@ class _Hook:
             self._spool(home, visit._replace(missed_briefing=missed), draft, error)
             return ""
         with store:
+            if event.kind == "summary":
+                consequences.before_summary(store, visit)
             filed = self._file(store, visit, draft)
             if settings.broken:
                 return ""
@@ -153,23 +157,6 @@ class _Hook:
             from cavemem.capture.replies import Replier
 
             return Replier(store, visit, filed, rules).context(self._name, event, draft, noted)
-
-    def _is_switched_on(self, event: Event, place: Place) -> bool:
-        """If not, the session is marked, so that its transcript stays out too."""
-        home = self._home
-        is_off = switches.disabled_by_environment() or not switches.serves(home.settings, place)
-        places = [place]
-        if event.launch_folder and event.cwd and event.cwd != event.launch_folder:
-            places.append(locate(event.cwd))
-            is_off |= switches.is_excluded(home.settings["capture.excludeProjects"], places[-1])
-        if is_off or os.path.exists(home.path(switches.MARKS_FOLDER)):
-            from cavemem.privacy import marks
-
-            if is_off:
-                marks.note_off(home, event.session, event.id)
-                return False
-            marks.note_on(home, event.session)
-        return not any(switches.pause_in(home, one) for one in places)
 
     def _file(self, store: Store, visit: Visit, draft: Cleared | None) -> Filed | None:
         """Return None if the event had to go to the spool."""

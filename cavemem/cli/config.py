@@ -1,16 +1,22 @@
 """`cavemem config`."""
 
 import json
+import os
+import sys
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 
+from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.base.setting_specs import SPECS
+from cavemem.base.setting_specs import SECRET_KEYS, SPECS
 from cavemem.base.settings import Settings
 from cavemem.cli import completers, layout
 from cavemem.cli.layout import Line, name, strong
 from cavemem.cli.output import json_option, say, say_exactly, say_json, warn_of_settings
+from cavemem.providers import lookup
 
 _key_argument = click.argument("key", shell_complete=completers.settings)
 
@@ -56,10 +62,28 @@ def get(key: str, as_json: bool) -> None:
 @_key_argument
 @click.argument("value")
 def set_(key: str, value: str) -> None:
-    """Change one setting. VALUE is read as JSON, or else as text."""
-    settings = Home().settings
-    settings.set(key, value)
-    say(_assignment(settings, key))
+    """Change one setting. VALUE is read as JSON, or else as text.
+
+    For an API key, `-` reads it from stdin, which keeps it off the command line.
+    """
+    home = Home()
+    if key in SECRET_KEYS and value == "-":
+        value = sys.stdin.readline().strip()
+    home.settings.set(key, value, partial(_check_on_this_machine, home, key))
+    say(_assignment(home.settings, key))
+
+
+def _check_on_this_machine(home: Home, key: str, value: Any) -> None:
+    """These checks are too slow for a hook, which reads the settings at each event."""
+    if key.endswith(".provider"):
+        lookup.named(key.removesuffix(".provider"), value)
+    elif key == "dataDir":
+        folder = Path(home.path(os.path.expanduser(value)))
+        existing = next(path for path in (folder, *folder.parents) if os.path.exists(path))
+        if not (existing.is_dir() and os.access(existing, os.W_OK)):
+            raise CavememError(
+                f"dataDir must be a folder that you can write to, and {existing} is not."
+            )
 
 
 @config.command()

@@ -29,13 +29,18 @@ def export(file: str, since: str | None, as_json: bool) -> None:
     ssh desk cavemem export --since 7d - | cavemem import -
     """
     home = checked_home()
-    start = clock.parse(since, local=True) if since else None
+    start = clock.parse(since) if since else None
     if file == "-":
         exporter.write(home, sys.stdout.buffer, start)
         return
     databases = tuple(os.path.realpath(store.database) for store in home.every_store())
     if os.path.realpath(file).startswith(databases):
         raise CavememError(f"{file} would overwrite the database. Choose another name.")
+    if os.path.isfile(file) and os.path.getsize(file) and not exporter.is_export(file):
+        raise CavememError(
+            f"{file} exists and is not an export, so it was left as it is. Choose another name, or "
+            "remove it first."
+        )
     with files.replacing(file) as output:
         count = exporter.write(home, output, start)
     if as_json:

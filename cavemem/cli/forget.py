@@ -8,8 +8,8 @@ from cavemem.base.text import counted, one_line
 from cavemem.cli import completers
 from cavemem.cli.memories import open_memory
 from cavemem.cli.output import confirm, fitted, is_terminal, json_option, say, say_json, warn
-from cavemem.memory import erasure, replies
-from cavemem.memory.workspace import whole_session_id
+from cavemem.memory import forgetting, replies
+from cavemem.memory.workspace import Workspace, whole_session_id
 from cavemem.store import Store
 
 _SHOWN = 5
@@ -46,29 +46,31 @@ def forget(
         report_forgotten(memory.forget(*ids), as_json, previews)
         return
     workspace = memory.workspace
-    if session:
-        doomed = erasure.in_session(workspace.store, _whole_id(workspace.store, session, yes))
-    elif matching:
-        doomed = erasure.matching(workspace, matching, all_projects)
-    else:
-        doomed = erasure.in_project(workspace)
-    if doomed and not yes:
-        for preview in previews_of(workspace.store, doomed, matching or ""):
-            click.echo(fitted(preview), err=True)
-        confirm(f"Forget {counted(len(doomed), 'record')}? (--yes skips this question)", abort=True)
-    if session or matching:
-        report_forgotten(memory.forget(*doomed), as_json)
-    else:
-        report_forgotten(erasure.forget_project(workspace), as_json)
+    session = _whole_id(workspace, session, yes) if session else ""
+    selection = forgetting.Selection(session, matching or "", all_projects)
+    if not yes:
+        _ask(workspace, selection)
+    report_forgotten(forgetting.forget_selected(workspace, selection), as_json)
 
 
-def _whole_id(store: Store, given: str, yes: bool) -> str:
+def _whole_id(workspace: Workspace, given: str, yes: bool) -> str:
     """A script that forgets `s1` twice must not get `s10` the second time."""
-    whole = whole_session_id(store, given)
+    matches = [whole_session_id(each.store, given) for each in workspace.in_every_store()]
+    whole = next((match for match in matches if match != given), given)
     if yes and whole != given:
         warn(f"With --yes, give the session's whole id, such as {whole}.", "Note")
         return given
     return whole
+
+
+def _ask(workspace: Workspace, selection: forgetting.Selection) -> None:
+    count = 0
+    for store, ids in forgetting.selected(workspace, selection):
+        count += len(ids)
+        for preview in previews_of(store, ids, selection.phrase):
+            click.echo(fitted(preview), err=True)
+    if count:
+        confirm(f"Forget {counted(count, 'record')}? (--yes skips this question)", abort=True)
 
 
 def previews_of(store: Store, names: Sequence[int | str], around: str = "") -> list[str]:
@@ -90,7 +92,10 @@ def report_forgotten(
     say(f"Forgot {counted(len(done['forgotten']), 'record')}.")
     for preview in previews:
         say(f"  {preview}")
+    if "summaries" in done:
+        numbers = " ".join(f"#{name.removeprefix('mem_')}" for name in done["summaries"])
+        say(f"These summaries may have retold it, and went too: {numbers}")
+    for backup in done.get("deleted_backups", ()):
+        say(f"Deleted the backup {backup}.")
     for warning in done.get("warnings", ()):
         warn(warning)
-    for backup in done.get("backups_that_may_hold_it", ()):
-        warn(f"The backup {backup} may still hold the text. Delete it if you no longer need it.")

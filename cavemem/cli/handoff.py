@@ -16,6 +16,7 @@ from cavemem.cli.ides import open_installer
 from cavemem.cli.memories import open_memory, project_option
 from cavemem.cli.output import can_ask, json_option, say, say_exactly, say_json, say_markdown, warn
 from cavemem.context import disk, work_lines
+from cavemem.install import programs
 from cavemem.install.installer import Installer, own_findings
 from cavemem.memory import handoffs, unmatched
 from cavemem.memory.workspace import Workspace
@@ -148,11 +149,15 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
                 f"Run `cavemem install --ide {adapter.ide.id}`, or paste what `cavemem handoff` prints."
             )
         warn(f'{name} takes no opening prompt. Type "continue" when it has started.', "Note")
-    elif executables.is_batch_file(executables.find(adapter.ide.launch("")[0]) or ""):
-        prompt = _prompt_for_a_batch_file(prompt, task.session.id, is_delivered)
-    elif not is_delivered:
-        warn(f"No hook can brief {name} in time, so the hand-off is on its command line.", "Note")
-        prompt += "\n\n" + handoffs.describe(workspace, task, None)["text"]
+    elif not is_delivered:  # any user can see a command line, so the hand-off is never on it
+        prompt += f" To read it, first run: {_own_command()} handoff {shlex.quote(task.session.id)}"
+    is_batch_file = executables.is_batch_file(executables.find(adapter.ide.launch("")[0]) or "")
+    if is_batch_file and not re.fullmatch(r"[\w.-]+", task.session.id):
+        # npm's programs on Windows are batch files, which could run stored text as a command.
+        raise CavememError(
+            "This session's id cannot be passed safely to a batch file. Open the IDE, and paste "
+            "what `cavemem handoff` prints."
+        )
     program, *opening = adapter.ide.launch(prompt)
     argv = [program, *ctx.meta["ide_arguments"], *opening]
     if dry_run:
@@ -162,14 +167,11 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
     _start(argv, folder, os.environ | {CONTINUE_VARIABLE: task.session.id, "PWD": folder})
 
 
-def _prompt_for_a_batch_file(prompt: str, session: str, is_delivered: bool) -> str:
-    """npm's programs on Windows are batch files, which could run stored text as a command."""
-    if not re.fullmatch(r"[\w.-]+", session):
-        raise CavememError(
-            "This session's id cannot be passed safely to a batch file. Open the IDE, and paste "
-            "what `cavemem handoff` prints."
-        )
-    return prompt if is_delivered else f"{prompt} To read it, first run: cavemem handoff {session}"
+def _own_command() -> str:
+    """An agent may use a login shell, which sets PATH anew. On Windows, quotes differ by shell."""
+    if sys.platform == "win32":
+        return "cavemem"
+    return shlex.quote(programs.find("cavemem"))
 
 
 def _as_typed(argv: list[str], folder: str) -> str:

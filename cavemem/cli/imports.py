@@ -31,7 +31,7 @@ from cavemem.plugin.host import Plugin, PluginError, installed
 from cavemem.plugin.transcripts import Transcript
 from cavemem.privacy import switches
 from cavemem.transfer import jsonl
-from cavemem.transfer.intake import Intake
+from cavemem.transfer.destination import SinkDestination
 from cavemem.transfer.sink import Report, Sink
 
 
@@ -119,12 +119,12 @@ def _read(file: Path, sink: Sink) -> None:
     if str(file) == "-" or not file.is_file():  # a pipe can be read only once
         _read_pipe(file, sink)
         return
-    intake = Intake(sink)
+    destination = SinkDestination(sink)
     for plugin, importer in _importers():
         if _recognises(plugin, importer, file):
             with nullcontext() if plugin.is_built_in else plugin.blamed(f"to read {file}"):
-                importer.read(file, intake)
-            intake.finish()
+                importer.read(file, destination)
+            destination.finish()
             return
 
 

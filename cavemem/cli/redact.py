@@ -3,9 +3,9 @@
 import click
 
 from cavemem.base.text import counted
-from cavemem.cli.memories import checked_home, every_store
+from cavemem.cli.memories import every_store
 from cavemem.cli.output import confirm, fitted, json_option, say, say_json, warn
-from cavemem.memory.redaction import Redaction, mask_side_files
+from cavemem.forgetting.redaction import Redaction
 
 _SHOWN = 10
 
@@ -22,7 +22,7 @@ def redact(dry_run: bool, yes: bool, as_json: bool) -> None:
     plans = [Redaction(store) for store in every_store()]
     previews = [line for plan in plans for line in plan.previews(_SHOWN)][:_SHOWN]
     count = sum(len(plan.ids) for plan in plans)
-    backups = [path for plan in plans for path in plan.backups_to_delete()]
+    backups = sorted({path for plan in plans for path in plan.backups_to_delete()})
     is_asked = bool(count) and not (yes or dry_run)
     shown = "\n".join([*previews, *(f"Backup to delete: {path}" for path in backups)])
     if is_asked:
@@ -35,7 +35,6 @@ def redact(dry_run: bool, yes: bool, as_json: bool) -> None:
     warnings = []
     if not dry_run:
         warnings = [warning for plan in plans for warning in plan.apply()]
-        mask_side_files(checked_home())
     if as_json:
         say_json({"dry_run": dry_run, "records": count, "backups": backups, "warnings": warnings})
         return

@@ -51,8 +51,6 @@ def search(
     if not (query or file or since or before):
         raise click.UsageError("Give a QUERY, or --file, --since or --before.")
     workspace = open_memory(project).workspace
-    if is_terminal() and not as_json:  # there the hits have local times
-        since, before = times.local(since), times.local(before)
     words = " ".join(query)
     scope = retrieval.scope_of(workspace, type_, None, since, before, all_projects, file)
     hits = everywhere.search(workspace, words, scope, limit, not no_semantic)

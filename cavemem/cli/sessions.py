@@ -52,7 +52,6 @@ def sessions(
     if project and all_projects:
         raise click.UsageError("Give --project or --all-projects, not both.")
     workspace = open_workspace(project)
-    since, before = times.local(since), times.local(before)
     scope = retrieval.scope_of(workspace, None, None, since, before, all_projects)
     wanted = SessionFilter(ide or "", branch or "", only_with_work=True)
     found = everywhere.sessions(workspace, scope, limit, wanted)

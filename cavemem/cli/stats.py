@@ -28,7 +28,7 @@ _INJECTIONS = {
 @json_option
 def stats(since: str | None, as_json: bool) -> None:
     """Show how much work was seen, and what memory costs."""
-    start = clock.parse(since, local=True) if since else 0
+    start = clock.parse(since) if since else 0
     found = statistics.stats(open_memory().workspace, start)
     if as_json:
         say_json(found)

@@ -1,7 +1,6 @@
 """`cavemem team`. A URL may be `-`, to read it from stdin and keep it out of the shell's history."""
 
 import os
-import shlex
 import sys
 
 import click
@@ -67,8 +66,10 @@ def add_user(
     if as_json or not is_terminal():
         say_json({"url": theirs, "project": remote})
         return
-    say(f"{name} is a {role} of {remote}. Send them this command in private:")
-    say_exactly(f"cavemem team join {shlex.quote(theirs)}", "cyan")
+    say(
+        f"{name} is a {role} of {remote}. Send them this URL in private, for `cavemem team join -`:"
+    )
+    say_exactly(theirs, "cyan")
 
 
 @team.command("remove-user")

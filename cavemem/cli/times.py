@@ -1,4 +1,4 @@
-"""Times for people. A terminal gets local ones, and a pipe gets UTC."""
+"""Times for people. They are local, and on a terminal the recent ones are relative."""
 
 import time
 
@@ -22,16 +22,8 @@ def ago(iso: str) -> str:
 
 
 def exactly(iso: str) -> str:
-    if not is_terminal():
-        return f"{iso[:16]}Z"
-    ms = clock.from_iso(iso)
-    return clock.short(min(max(ms + clock.local_offset(ms), 0), clock.LAST))
+    return clock.short(clock.from_iso(iso))
 
 
 def weekday(date: str) -> str:
     return time.strftime("%a", time.strptime(date, "%Y-%m-%d"))
-
-
-def local(typed: str | None) -> str | None:
-    """What the user typed, read in this machine's time zone, as an exact time."""
-    return typed and clock.iso(clock.clamp(clock.parse(typed, local=True)))

@@ -82,8 +82,8 @@ def number(handle: str) -> str:
 @project_option
 @json_option
 def recall(query: str, limit: int | None, project: str | None, as_json: bool) -> None:
-    """Print what really matches QUERY, or no hits."""
-    say_json(open_memory(project).recall(query, limit))
+    """Print what really matches QUERY, or no hits. If QUERY is `-`, it is read from stdin."""
+    say_json(open_memory(project).recall(typed_or_piped(query), limit))
 
 
 @click.command()

@@ -22,12 +22,14 @@ def viewer(port: int | None, no_open: bool) -> None:
     from cavemem.web import app
 
     listener = app.listen(checked_home().settings["workerPort"] if port is None else port)
-    token = secrets.token_urlsafe(24)
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={token}"
-    say_exactly(url)
+    token, ticket = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
+    page = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    say_exactly(f"{page}?token={token}")
     if is_terminal():
         say("The viewer is at this address, for this machine only. Ctrl+C ends it.")
     if not no_open:
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        threading.Thread(
+            target=webbrowser.open, args=(f"{page}?ticket={ticket}",), daemon=True
+        ).start()
     with contextlib.suppress(KeyboardInterrupt):
-        app.serve(listener, token)
+        app.serve(listener, token, ticket)

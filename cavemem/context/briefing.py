@@ -17,7 +17,7 @@ _LEADING = 2  # sessions of this worktree, and then of others, that come before 
 # Added to the ranks of every later session, which so gets the room that the earlier ones leave.
 _AFTER_WORK = 4.2
 _AFTER_A_QUESTION = 0.3  # one question and its answer should not crowd out the work before it
-_INTRODUCTION = "Times are UTC. cavemem's get_observations opens an #id; its search finds more."
+_INTRODUCTION = "Times are local. cavemem's get_observations opens an #id; its search finds more."
 
 
 class Budget(NamedTuple):

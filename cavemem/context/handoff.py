@@ -84,7 +84,8 @@ def for_colleagues(store: Store, task: Task, disk: Disk, tokens: int) -> str:
     blocks = []
     for heading, lines in [_from_a_colleague(cited.get(work.shared)), *_blocks(work, cited, disk)]:
         blocks.append(Block(heading, [line._replace(record=0) for line in lines]))
-    head = f"Last worked on {clock.short(task.session.seen_at)}. {work_lines.ending(task)}"
+    when = f"{clock.short(task.session.seen_at)} {clock.zone(task.session.seen_at)}"
+    head = f"Last worked on {when}. {work_lines.ending(task)}"
     return f"{head}\n\n{fit(blocks, tokens)[0]}"
 
 

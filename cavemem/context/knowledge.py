@@ -57,7 +57,7 @@ def _lines(records: list[Record], ranks: tuple[float, float], worktree: str) -> 
     for age, record in enumerate(records):
         rank = first + step * age
         bids = (Bid(rank, _SHORT), Bid(rank + _WIDENING_DELAY, _LONG))
-        lines.append(Line(_label(record, worktree), record.text, record.id, bids, is_prose=True))
+        lines.append(Line(_label(record, worktree), record.text, record.id, bids))
     return lines
 
 

@@ -48,7 +48,8 @@ def derive(store: Store, session: Session) -> dict[str, str]:
     answers = [cited.text(turn.answer) for turn in turns if turn.answer and not turn.corrected]
     noted = []
     for kind in _LEARNED_KINDS:
-        noted += [record.text for record in store.records.latest(session.key, kind, _FEW)]
+        notes = store.records.latest(session.key, kind, _FEW)
+        noted += [note.text for note in notes if not note.superseded_by]
     items: dict[str, Iterable[str]] = {
         "request": prompts[:1] + prompts[1:][-_FEW:],
         "investigated": _investigated(work),
@@ -77,7 +78,7 @@ def save(
     ts = session.seen_at if derived else clock.now()
     details = about._replace(parts=parts, by=by, derived=derived)
     draft = Draft("summary", "agent", ts, render(parts), details)
-    store.records.add(session.project, session.key, clear(draft, store.gate))
+    store.intake.add(session.project, session.key, clear(draft, store.gate))
 
 
 def _sentences(items: Iterable[str], width: int) -> str:

@@ -1,18 +1,21 @@
-"""Taking filler out of prose. Negations, hedges, comparisons and all that is not prose stay."""
+"""Taking filler out of long prose.
+
+An error message or a name must stay as it is, and neither need be in quotes. So a short text is
+never changed, nor is a sentence that may hold one.
+"""
 
 import re
 
 from cavemem.base.settings import Settings
 
 LEVELS = ("lite", "full", "ultra")
-_SHORT = 160
+_SHORT = 600  # characters
 _MAX_LINE = 20_000  # characters; the rest of a line stays as it is
 _FULL, _ULTRA = LEVELS.index("full"), LEVELS.index("ultra")
 
 _FILLER = frozenset(("basically", "actually", "obviously", "honestly", "please", "kindly"))
-_ARTICLES = frozenset(("the", "a", "an"))
+_ARTICLES = frozenset(("the", "an"))  # "a" may be a letter, as in "vitamin a"
 _AUXILIARIES = frozenset(("is", "are"))
-_NEGATIONS = frozenset(("not", "no", "never", "nor", "without", "hardly"))
 # After these an article carries meaning ("a few", "the only"), or was no article ("a or b").
 _KEEPS_ARTICLE = frozenset(
     """few little lot bit more less most least only same other rather than or and to is are was were
@@ -46,20 +49,22 @@ _ABBREVIATIONS = {
     "furthermore": "also",
     "therefore": "so",
 }
+_SENTENCE_END = r"(?<=[.!?] )"
+# A message is introduced, or says that something is wrong. A name has a capital letter.
+_MAY_QUOTE = (
+    r"(?i:\b(?:errors?|exceptions?|warn\w*|fail\w*|(?:crash|exit|stop)\w* with|messages?|logs?|logged"
+    r"|outputs?|sa(?:ys?|id|ying)|show\w*|print\w*|reads|report\w*|return\w*|throw\w*|threw|rais\w+"
+    r"|complain\w*|called|named|titled|no|not|never|nor|without|hardly|cannot|unable|invalid|missing"
+    r"|denied|refused|unknown|unexpected)\b|n['’]t\b)|: |\w[,;)]? \(?(?!I\b)[A-Z]"
+)
 _CODE_MARKS = (" = ", "==", "=>", "{", "}", "):", ");", " && ", " | ", "</", "\t")
 _QUOTED = r"""(`+[^`]*`+|"[^"]*"|“[^”]*”|(?<!\w)'[^']*'(?!\w))"""
 
 
 def said(text: str, level: str | None) -> str:
-    """In a title or a sentence or two, articles cost next to nothing and make it easier to read."""
-    if not level:
+    if not level or len(text) <= _SHORT:
         return text
-    title, end, rest = text.partition("\n")
-    if len(title) > _SHORT or title.startswith(("```", "~~~")):
-        return prose(text, level)
-    if len(text) <= _SHORT:
-        level = "lite"
-    return prose(title, "lite") + end + prose(rest, level)
+    return prose(text, level)
 
 
 def prose(text: str, level: str) -> str:
@@ -85,8 +90,17 @@ def _line(line: str, level: int) -> str:
     sentence = line.rstrip()[-1:] in ".!?…" or line.lstrip("-*# ")[:1].isupper()
     if not sentence or any(mark in outside for mark in _CODE_MARKS):
         return line
-    parts[::2] = [_words(_phrases(part), level) for part in parts[::2]]
+    parts[::2] = [_sentences(part, level) for part in parts[::2]]
     return "".join(parts) + line[_MAX_LINE:]
+
+
+def _sentences(text: str, level: int) -> str:
+    shortened = []
+    for sentence in re.split(_SENTENCE_END, text):
+        if not re.search(_MAY_QUOTE, sentence):
+            sentence = _words(_phrases(sentence), level)
+        shortened.append(sentence)
+    return "".join(shortened)
 
 
 def _phrases(text: str) -> str:
@@ -104,7 +118,7 @@ def _words(text: str, level: int) -> str:
     kept = []
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         plain = word[:1].lower() + word[1:]
-        if after and word != "A" and _is_droppable(before.lower(), plain, after, level):
+        if after and _is_droppable(before.lower(), plain, after, level):
             continue
         if level == _ULTRA:
             word = _ABBREVIATIONS.get(word, word)
@@ -113,12 +127,7 @@ def _words(text: str, level: int) -> str:
 
 
 def _is_droppable(before: str, word: str, after: str, level: int) -> bool:
-    if (
-        before in _NEGATIONS
-        or before.endswith(("n't", "n’t"))
-        or before.startswith("-")
-        or before in _NAMES_A_THING
-    ):
+    if before.startswith("-") or before in _NAMES_A_THING:
         return False
     if word.removesuffix(",") in _FILLER:
         return before != "to"

@@ -7,7 +7,7 @@ from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.base.project import locate
 from cavemem.base.text import counted
-from cavemem.memory import redaction
+from cavemem.forgetting import redaction
 from cavemem.plugin.ide import Finding
 from cavemem.privacy import switches
 from cavemem.store import Store

@@ -12,7 +12,7 @@ from cavemem.base.project import Place, is_absolute, normalise_remote
 from cavemem.importers.corrections import SessionImport
 from cavemem.importers.removed_folders import RemovedFolders
 from cavemem.ingest import drafts, validation
-from cavemem.ingest.admission import Admission
+from cavemem.ingest.admission import Admission, earliest
 from cavemem.plugin.events import HASHED_FOLDER, Event
 from cavemem.plugin.transcripts import Transcript
 from cavemem.privacy import switches
@@ -22,6 +22,7 @@ from cavemem.store import Store
 from cavemem.store.model import Cleared, Visit
 from cavemem.store.transcripts import Position
 from cavemem.transfer.sink import NOWHERE, Report, Sink
+from cavemem.work import upkeep
 
 _SAME_MOMENT_MS = 10_000
 _CACHED_FOLDERS = 256
@@ -47,6 +48,7 @@ class _Importer:
         self._report = sink.report
         self._route = lru_cache(_CACHED_FOLDERS)(self._find_route)
         self._sessions: dict[tuple[str, str], SessionImport] = {}  # of the transcript in hand
+        self._with_forgotten: set[tuple[Store, str]] = set()  # its sessions that had such an event
         self._is_resumed = False
         self._passed_over: set[int] = set()  # the times of entries that give no record
         self._destination = self._describe_destination()
@@ -78,6 +80,10 @@ class _Importer:
                 complete &= self._take(ide, transcript, entry)
         for session in self._sessions.values():
             session.finish(complete, self._passed_over)
+        while self._with_forgotten:
+            store, session_id = self._with_forgotten.pop()
+            for row in store.sessions.named(session_id):
+                upkeep.drop_withheld_summaries(self._sink.use(store), row.key)
         if complete and transcript.stamp:
             self._sink.use(main).transcripts.note(name, Position(transcript.stamp, start))
 
@@ -111,7 +117,7 @@ class _Importer:
             return True
         place, store = self._route(event.cwd, event.launch_folder, event.remote, event.branch)
         visit = drafts.visit(event, ide, place._replace(branch=event.branch))
-        if store and self._admission.admits(event, visit):
+        if store and self._admission.admits_past(event, visit):
             self._store(store, event, visit)
         elif event.text or event.tool:
             self._report.left_out += 1
@@ -160,14 +166,16 @@ class _Importer:
 
     def _store(self, store: Store, event: Event, visit: Visit) -> None:
         name = (visit.session, visit.place.root)
-        draft = drafts.draft(event, visit, self._sink.gate)
+        draft = drafts.draft(event, visit, self._sink.gate.at(visit.place._replace(branch="")))
         self._sink.use(store)
         forms = [draft] if draft else []
         if (
             draft and MASK in draft.text
         ):  # it may have been stored before the rules found its secret
             forms.append(drafts.draft(event, visit, self._unmasked) or draft)
-        is_forgotten = any(store.erasure.was_forgotten(visit.session, form) for form in forms)
+        is_forgotten = store.intake.has_forgotten_event(visit, *forms, since=earliest(event))
+        if is_forgotten:
+            self._with_forgotten.add((store, visit.session))
         if draft and not is_forgotten and not self._is_copy(store, event, visit, draft):
             if name not in self._sessions:
                 since = visit.ts if self._is_resumed else 0

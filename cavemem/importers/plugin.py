@@ -34,15 +34,15 @@ def _usual_places(project: Path) -> Iterator[Path]:
 
 def _read_database(path: Path, destination: Destination) -> None:
     from cavemem.importers import peers
-    from cavemem.transfer.intake import Intake
+    from cavemem.transfer.destination import SinkDestination
 
-    assert isinstance(destination, Intake)
+    assert isinstance(destination, SinkDestination)
     peers.read(path, destination.sink, os.getcwd())
 
 
 def _read_export(path: Path, destination: Destination) -> None:
     from cavemem.transfer import jsonl
-    from cavemem.transfer.intake import Intake
+    from cavemem.transfer.destination import SinkDestination
 
-    assert isinstance(destination, Intake)
+    assert isinstance(destination, SinkDestination)
     jsonl.read(path, destination.sink)

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from cavemem.base.text import well_formed
 from cavemem.plugin.events import inner, string, text_of
+from cavemem.privacy.excluded import resolved
 from cavemem.store.steps import ItemStatus, Plan, PlanItem
 
 _FILE_KEYS = (
@@ -16,6 +18,7 @@ _FILE_KEYS = (
     "target_file",
     "filepath",
 )
+_FOLDER_KEYS = ("cwd", "workdir", "workingdir", "workingdirectory", "directory", "dir", "dirpath")
 _OLD_KEYS = ("old_string", "oldString", "old_str", "before", "oldText", "old_text", "oldStr")
 _NEW_KEYS = (
     "new_string",
@@ -41,6 +44,24 @@ def command(arguments: object) -> str:
     if isinstance(arguments, str):
         return arguments
     return string(arguments, "command", "cmd")
+
+
+def folder(arguments: object, cwd: str) -> str:
+    """Where a command runs, if its arguments say so."""
+    if isinstance(arguments, Mapping):
+        for name, value in arguments.items():
+            if (
+                value
+                and isinstance(value, str)
+                and str(name).lower().replace("_", "") in _FOLDER_KEYS
+            ):
+                return resolved(well_formed(value), cwd)
+    return cwd
+
+
+def written(arguments: object) -> str:
+    """All the text that a call may have put into a file, or taken out."""
+    return "\n".join(text for name, text in texts(arguments) if "path" not in name)
 
 
 def patch(arguments: object) -> str:

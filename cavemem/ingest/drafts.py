@@ -3,7 +3,7 @@
 from cavemem.base import clock, frame, ids
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
-from cavemem.ingest import own_calls, tool_calls
+from cavemem.ingest import attachments, own_calls, tool_calls
 from cavemem.plugin.events import Event, ToolCall
 from cavemem.privacy.gate import Gate
 from cavemem.store.fields import clear
@@ -43,10 +43,14 @@ def visit(event: Event, ide: str, place: Place) -> Visit:
 
 def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
     """Return None if the event leaves no record."""
-    if event.tool and not own_calls.is_ours(event.tool):
-        made = _tool_draft(event, event.tool, seen, gate)
+    call = event.tool and own_calls.without_ours(event.tool)
+    if call:
+        made = _tool_draft(event, call, seen, gate)
     elif event.kind in _ORIGINS:
-        text = gate.shortened(frame.strip(event.text), MAX_TEXT)
+        text = frame.strip(event.text)
+        if event.kind == "prompt":
+            text = attachments.typed_part(text)
+        text = gate.shortened(text, MAX_TEXT)
         made = Draft(event.kind, _ORIGINS[event.kind], seen.ts, text)
     elif event.kind == "stop":
         made = Draft("stop", "tool", seen.ts, event.text if event.text in _STOPS else "error")

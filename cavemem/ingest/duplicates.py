@@ -2,9 +2,9 @@
 
 from cavemem.base.light_typing import NamedTuple
 from cavemem.store import Store
-from cavemem.store.erasure import content_key
 from cavemem.store.model import Cleared
 from cavemem.store.steps import Decision, Proposal
+from cavemem.store.tombstones import content_key
 
 _HOOK_LAG_MS = 10_000  # by which a hook's time may come before the transcript's
 

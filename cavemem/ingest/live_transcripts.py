@@ -11,16 +11,13 @@ from contextlib import suppress
 
 from cavemem.base import clock, files
 from cavemem.base.errors import StoreError
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.project import locate
 from cavemem.plugin import codecs
+from cavemem.plugin.events import Event
 from cavemem.privacy import switches
 from cavemem.store import Store
-from cavemem.store.model import Cleared, Session
+from cavemem.store.model import Cleared, Session, Visit
 from cavemem.work import tasks
-
-if TYPE_CHECKING:
-    from cavemem.plugin.events import Event
 
 _MAX_BYTES = 8 << 20  # from the end of the transcript
 _FOLLOWED = 3  # of a worktree's latest sessions
@@ -64,24 +61,29 @@ def follow(store: Store, session: Session) -> None:
         return
     from cavemem.privacy.error_log import log_failure
 
-    offset = position.offset
+    offset, began = position.offset, session.started_at
     events: list[Event] = []
     unreported: Collection[str] = ()
     try:
         codec = codecs.codec(store.home.folder, session.ide)
         unreported = getattr(codec, "UNREPORTED", ())
-        offset, events = _read(codec, session, position.offset, unreported)
+        offset, events, began = _read(codec, session, position.offset, unreported)
     except Exception as error:  # an adapter's fault must not cost the briefing
         log_failure(store.home, f"transcript of {session.ide}", error)
     with store.transaction():
+        if began < session.started_at:  # this marks a session that began in a forgotten project
+            place = locate(session.worktree)
+            store.intake.has_forgotten_event(
+                Visit(session.id, session.ide, session.cwd, place, began)
+            )
         _store(store, session, events, with_calls="tool" in unreported)
         store.transcripts.note(name, position._replace(stamp=stamp, offset=offset))
 
 
 def _read(
     codec: object, session: Session, offset: int, unreported: Collection[str]
-) -> "tuple[int, list[Event]]":
-    """Return where to start next time, and the events for which there may have been no hook."""
+) -> tuple[int, list[Event], int]:
+    """Return where to start next time, the events that may have had no hook, and the earliest time."""
     entries: Iterable[Event | int | None] = ()
     if hasattr(codec, "follow_rows"):
         entries = codec.follow_rows(session.transcript, session.id, offset)
@@ -89,18 +91,20 @@ def _read(
         size = os.path.getsize(session.transcript)
         offset = max(offset if offset <= size else 0, size - _MAX_BYTES)
         entries = codec.follow(session.transcript, offset)
-    events = []
+    events, times = [], []
     opens_turn = False  # an offset comes just before a turn's first prompt
     for entry in entries:
         if isinstance(entry, int):
             offset = max(offset, entry)
         elif entry and (entry.kind in unreported or (not opens_turn and _has_no_hook(entry))):
             events.append(entry)
+        if isinstance(entry, Event) and type(entry.ts) is int:
+            times.append(entry.ts)
         opens_turn = isinstance(entry, int)
-    return offset, events
+    return offset, events, min(times, default=session.started_at)
 
 
-def _has_no_hook(event: "Event") -> bool:
+def _has_no_hook(event: Event) -> bool:
     if event.agent:
         return False
     if event.tool:
@@ -108,14 +112,15 @@ def _has_no_hook(event: "Event") -> bool:
     return event.kind in ("prompt", "remark", "stop", "rewind")
 
 
-def _store(store: Store, session: Session, events: "list[Event]", with_calls: bool) -> None:
+def _store(store: Store, session: Session, events: list[Event], with_calls: bool) -> None:
     if not events:
         return
     from cavemem.ingest import drafts, validation
-    from cavemem.ingest.admission import Admission
+    from cavemem.ingest.admission import Admission, earliest
     from cavemem.ingest.duplicates import Held
 
     place, admission = locate(session.worktree), Admission(store.home)
+    gate = store.gate.at(place, is_live=True)
     held = None
     previous = 0  # the time of the last event's record. A transcript's clock may be coarser.
     for given in events:
@@ -124,7 +129,7 @@ def _store(store: Store, session: Session, events: "list[Event]", with_calls: bo
         except validation.InvalidEvent:
             continue
         visit = drafts.visit(event, session.ide, place._replace(worktree=session.worktree))
-        draft = drafts.draft(event, visit, store.gate) if admission.admits(event, visit) else None
+        draft = drafts.draft(event, visit, gate) if admission.admits_past(event, visit) else None
         # What came before the hooks saw the session is left to `import --history`.
         if draft is None or draft.ts < session.started_at - _CLOCK_SLACK_MS:
             continue
@@ -133,10 +138,12 @@ def _store(store: Store, session: Session, events: "list[Event]", with_calls: bo
         if known and with_calls:
             previous = known.ts
             _complete(store, known.id, draft)
-        elif not known and not store.erasure.was_forgotten(session.id, draft):
+        elif not known and not store.intake.has_forgotten_event(
+            visit, draft, since=earliest(event)
+        ):
             if 0 < previous - draft.ts < _COARSEST_CLOCK_MS:
                 draft = draft._replace(ts=previous)
-            store.records.add(session.project, session.key, draft)
+            store.intake.add(session.project, session.key, draft)
 
 
 def _complete(store: Store, id_: int, draft: Cleared) -> None:

@@ -1,4 +1,4 @@
-"""Recognising an agent's use of memory itself.
+"""Leaving out an agent's use of memory itself.
 
 Storing such a call would copy old records, out of reach of `forget`.
 """
@@ -8,24 +8,35 @@ import re
 from cavemem.ingest import arguments
 from cavemem.plugin.events import ToolCall
 
-# Those whose arguments or output can hold a record's text.
-_COMMANDS = """auto-save blame continue distill edit export forget handoff load-context notes recall
-    recover redact remember review search sessions show team""".split()
 _TOOLS = ("cavemem", "pensieve_")
-_RESULTS = ('{"hits":[{"id":', '{"hits":[]', '{"records":[{"id":', '{"id":"mem_')
-_BEFORE_A_PROGRAM = r"^|[;&|(`]|\b(?:run|uvx|time|env|do|then) |\b(?:ssh|timeout) \S{1,200} "
-_VARIABLES = r"(?:\w{1,50}=\S{0,200} ){0,5}"
-_FOLDER = r"""(?:["'][^"'\n]{0,200}[/\\]|[^\s;&|(]{0,200}[/\\]|["'])?"""
-_COMMAND_LINE = (
-    rf"(?m)(?:{_BEFORE_A_PROGRAM})[ \t]{{0,9}}{_VARIABLES}{_FOLDER}"
-    rf"cavemem(?:\.exe)?['\"]? +(?:{'|'.join(_COMMANDS)})\b"
+# For an IDE that does not name a tool's server. Other servers return lists under these keys too.
+_RESULT_STARTS = ('{"hits":[', '{"records":[', '{"id":"mem_')
+_RESULT = (
+    r'\{"hits":\[\]|\{"id":"mem_\d+"'
+    r'|\{"(?:hits|records)":\[\{"id":(?:\d+|"mem_\d+"),[^{}]{0,200}?"ts":"'
 )
+_SAVING = r"remember|add_observation"
 
 
-def is_ours(call: ToolCall) -> bool:
+def without_ours(call: ToolCall) -> ToolCall | None:
+    """The rest of the call, or None if it is all cavemem's."""
     if call.action == "shell":
-        line = arguments.command(call.arguments)
-        return "cavemem" in line and re.search(_COMMAND_LINE, line) is not None
+        if "cavemem" not in arguments.command(call.arguments):
+            return call
+        from cavemem.ingest import own_commands
+
+        return own_commands.without_ours(call)
     if any(name in call.name.lower() for name in _TOOLS):
-        return True
-    return call.output.startswith(_RESULTS)
+        return None
+    if call.output.startswith(_RESULT_STARTS) and re.match(_RESULT, call.output):
+        return None
+    return call
+
+
+def saved_note(call: ToolCall) -> str:
+    """The id of the note that the call saved, if it saved one."""
+    what = arguments.command(call.arguments) if call.action == "shell" else call.name
+    saved = re.search(r'\{\s*"id":\s*"(mem_\d+)"', call.output)
+    if saved and re.search(_SAVING, what) and without_ours(call) != call:
+        return saved[1]
+    return ""

@@ -1,5 +1,6 @@
 """From a tool call's payload to a typed step, and to the text that search and readers see."""
 
+import os
 import re
 
 from cavemem.base import frame
@@ -7,7 +8,7 @@ from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.ingest import arguments, edits
 from cavemem.plugin.events import ToolCall, string
-from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.excluded import Exclusions, resolved
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
 from cavemem.store.model import NO_DETAILS, Draft
@@ -33,6 +34,7 @@ _PROSE_ARGUMENTS = ("pattern", "query", "regex", "prompt", "description", "exclu
 
 def describe(given: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str, Call]:
     """Return the record's text and the call. Text is redacted before it is cut."""
+    cwd = arguments.folder(given.arguments, cwd) if given.action == "shell" else cwd
     paths = arguments.files(given.arguments)
     names = tuple(relative_name(path, cwd, worktree) for path in paths[:_MAX_FILES])
     if _reaches_excluded_project(given, paths, cwd, gate.exclusions):  # not even its files' names
@@ -40,6 +42,8 @@ def describe(given: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str,
         return excluded_text(given.name, ["another project"]), call
     hidden = _excluded_files(given, paths, cwd, gate.exclusions)[:_MAX_NAMED_EXCLUSIONS]
     if hidden:
+        content = f"{given.output}\n{arguments.written(given.arguments)}"
+        gate.note_shown([resolved(path, cwd) for path in hidden], content)
         step = _step_without_content(given, names)
         call = Call(given.name, step, given.outcome, given.exit_code, excluded=True)
         return excluded_text(given.name, [relative_name(p, cwd, worktree) for p in hidden]), call
@@ -127,6 +131,8 @@ def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
         "declined",
     ):
         return ""  # it only repeats the input
+    if _lacks_its_arguments(given):
+        return ""
     output = head_and_tail(drop_private(given.output), _MAX_SCANNED)
     output = frame.strip(without_colour(output))
     output = gate.exclusions.filter_output(output, cwd, arguments.command(given.arguments))
@@ -134,6 +140,17 @@ def _output(given: ToolCall, cwd: str, gate: Gate) -> str:
     if given.outcome == "ok":
         return output  # the whole draft is redacted later
     return gate.text(output)  # that would be too late for its error's signature
+
+
+def _lacks_its_arguments(given: ToolCall) -> bool:
+    """Then nothing tells whether the output is that of an excluded file."""
+    if given.outcome == "declined" or given.action in _WITHOUT_FILES:  # the output is the user's
+        return False
+    if given.action == "shell":
+        return not arguments.command(given.arguments)
+    if given.action == "other":  # some of these take no arguments
+        return given.arguments is None
+    return not given.arguments
 
 
 def _folder(cwd: str, worktree: str) -> str:
@@ -161,9 +178,10 @@ def _reaches_excluded_project(
     if any(exclusions.in_excluded_project(path, cwd) for path in paths):
         return True
     if given.action == "shell":
-        folder = string(given.arguments, "workdir", "cwd", "directory", "dir_path")
-        line = f"'{folder}' {arguments.command(given.arguments)}"
-        return exclusions.reaches_excluded_project(line, cwd)
+        is_inside = exclusions.in_excluded_project(os.curdir, cwd)
+        return is_inside or exclusions.reaches_excluded_project(
+            arguments.command(given.arguments), cwd
+        )
     if paths and given.action in _FILE_ACTIONS:
         return False
     texts = (text for _, text in arguments.texts(given.arguments))
@@ -178,6 +196,7 @@ def _excluded_files(
         return hidden + exclusions.shown_by(arguments.command(given.arguments), cwd)
     if given.action in _WITHOUT_FILES or (paths and given.action in _FILE_ACTIONS):
         return hidden
+    cwd = arguments.folder(given.arguments, cwd)
     for name, text in arguments.texts(given.arguments):
         if name in _COMMAND_ARGUMENTS:
             hidden += exclusions.shown_by(text, cwd)
@@ -194,12 +213,13 @@ def without_excluded(draft: Draft, gate: Gate) -> Draft:
     exclusions, call = gate.exclusions, draft.details.call
     if draft.kind != "tool_call" or (call and call.excluded):
         return draft
-    if not exclusions.may_occur_in(draft.text):
+    folder = call.step.folder if call and isinstance(call.step, Command) else ""
+    if not exclusions.may_occur_in(f"{folder} {draft.text}"):
         return draft
     cut = call.output_at if call else None
     given = draft.text[:cut]
     if call and isinstance(call.step, Command):
-        hidden = exclusions.shown_by(given.removeprefix("$ "), "")
+        hidden = exclusions.shown_by(given.removeprefix("$ "), folder)
     elif call and isinstance(call.step, Edit | Read):
         hidden = [path for path in call.step.files if exclusions.covers(path)]
     elif call:

@@ -62,6 +62,7 @@ def _event(given: object) -> Event:
         remote=_text("remote", given.remote),
         thread=_text("thread", given.thread),
         since=_time(given.since),
+        roots=_folders(given.roots),
     )
 
 
@@ -88,6 +89,12 @@ def _text(field: str, value: object) -> str:
     if type(value) is int or isinstance(value, os.PathLike):
         return str(value)
     raise InvalidEvent(f"its {field} is of type {type(value).__name__}, not text")
+
+
+def _folders(value: object) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple | None):
+        raise InvalidEvent(f"its roots are of type {type(value).__name__}, not a tuple")
+    return tuple(filter(None, (_text("root", root) for root in value or ())))
 
 
 def _time(value: Any) -> int | None:

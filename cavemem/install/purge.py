@@ -13,7 +13,7 @@ from pathlib import Path
 from cavemem.base import files
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.store import database, locks
+from cavemem.store import backups, locks
 
 _SLUG = "[0-9a-f]" * 16
 _IN_HOME = (
@@ -35,8 +35,19 @@ _IN_HOME = (
     f"team/{_SLUG}.json*",
     f"worker/{_SLUG}.*",
     f"off/{_SLUG}*",
+    f"secret-files/{_SLUG}.json*",
 )
-_FOLDERS = ("receipts/*", "receipts", "logs", "backups", "spool", "team", "worker", "off")
+_FOLDERS = (
+    "receipts/*",
+    "receipts",
+    "logs",
+    "backups",
+    "spool",
+    "team",
+    "worker",
+    "off",
+    "secret-files",
+)
 _BESIDE_A_STORE = ("", "-wal", "-shm", "-journal", ".*.lock", ".reading*", ".rebuilding*")
 
 
@@ -53,7 +64,7 @@ def delete_all(home: Home) -> None:
         path = Path(store.database)
         for suffix in _BESIDE_A_STORE:
             _delete(path.parent, escape(path.name) + suffix)
-        for backup in database.backups(store.database):
+        for backup in backups.every(store.database):
             files.remove(backup)
     for folder in own_folders:
         _delete(folder, ".gitignore")

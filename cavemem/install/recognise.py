@@ -155,9 +155,8 @@ def _call(keys: Keys, line: str, args: object) -> Iterator[Call]:
 
 @lru_cache(maxsize=_CACHED_LINES)  # a plan compares each line with every other
 def _words(line: str) -> tuple[str, ...]:
-    is_powershell = line.startswith("try {")
     line = re.sub(_OPENING, "", line).strip()
-    if is_powershell or _WINDOWS_LINE.match(line):  # where a backslash escapes nothing
+    if _WINDOWS_LINE.match(line):  # where a backslash escapes nothing
         found = _WINDOWS_WORD.findall(line.removeprefix("& "))
         return tuple(single.replace("''", "'") + double + bare for single, double, bare in found)
     try:

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cavemem.base.errors import CavememError
-from cavemem.base.settings import Settings
 from cavemem.base.text import well_formed
-from cavemem.privacy import identity, secrets
+from cavemem.privacy import secrets
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
 from cavemem.store.model import CAPTURED, KINDS, STATUSES, WRITTEN, kind_named
@@ -52,16 +51,17 @@ def checked_limit(limit: int | None, default: int) -> int:
 class FieldChecker:
     """Checks the fields of one write: it refuses secrets, and cuts what is too long."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._refuses_secrets: bool = settings["privacy.redactSecrets"]
-        self._gate = Gate(settings)
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
         self.warnings: list[str] = []  # one for each cut
 
     def refuse_secrets(self, name: str, text: str) -> None:
-        if not self._refuses_secrets:
+        if not self._gate.masks:
             return
         visible = drop_private(well_formed(text))
-        kind = secrets.kind_in(visible, self._gate.added_patterns) or identity.kind_in(visible)
+        kind = secrets.kind_in(visible, self._gate.added_patterns)
+        if self._gate.files and self._gate.files.mask(visible) != visible:
+            kind = kind or "a value from an excluded file"
         if kind:
             raise CavememError(
                 f"Refused: the {name} holds what looks like a secret ({kind}). Nothing was stored. "

@@ -7,7 +7,7 @@ from typing import Self
 from cavemem.base.home import Home
 from cavemem.memory import (
     embeddings,
-    erasure,
+    forgetting,
     handoffs,
     listings,
     notes,
@@ -207,7 +207,7 @@ class Memory:
 
     def forget(self, *ids: int | str) -> replies.Forgotten:
         """Delete records, with their traces in summaries, the index, the spool and the file."""
-        return erasure.forget(self.workspace.store, ids)
+        return forgetting.forget(self.workspace.store, ids)
 
     def merge(self, source: str) -> replies.Merged:
         """Move another project's memory into this one, for example after moving its folder."""

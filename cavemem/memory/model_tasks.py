@@ -117,7 +117,7 @@ def _propose(store: Store, session: Session, item: object) -> bool:
     cleared = clear(draft, store.gate)
     if not text or store.knowledge.duplicate_of(session.project, cleared):
         return False
-    return store.records.add(session.project, session.key, cleared) is not None
+    return store.intake.add(session.project, session.key, cleared) is not None
 
 
 def _extract(store: Store, id_: int, seconds: float) -> int:

@@ -24,7 +24,7 @@ def remember(
     everywhere: bool,
 ) -> replies.Saved:
     refuse_too_long(text)
-    checker = FieldChecker(workspace.settings)
+    checker = FieldChecker(workspace.gate)
     topic = checker.text("topic", topic) or None
     paths = checker.texts("files", files)
     checker.refuse_secrets("text", text)
@@ -40,7 +40,7 @@ def refuse_too_long(text: str) -> None:
 def remember_typed(
     workspace: Workspace, kind: str, fields: Mapping[str, str | None], everywhere: bool
 ) -> replies.Saved:
-    checker = FieldChecker(workspace.settings)
+    checker = FieldChecker(workspace.gate)
     given = checker.fields(fields)
     kind = written_kind(kind)
     text, topic = note_shapes.typed_text(kind, given)
@@ -55,7 +55,7 @@ def observe(
     fields: Mapping[str, str | list[str] | None],
     status: str | None,
 ) -> replies.Saved:
-    checker = FieldChecker(workspace.settings)
+    checker = FieldChecker(workspace.gate)
     given = checker.fields(fields)
     text = note_shapes.observation_text(given)
     draft = Draft(written_kind(kind), workspace.author, clock.now(), text, decode(given))
@@ -66,7 +66,7 @@ def observe(
 
 def observe_raw(workspace: Workspace, raw_context: str, status: str | None) -> replies.Saved:
     store = workspace.store
-    text = head_and_tail(store.gate.text(raw_context), MAX_TEXT)
+    text = head_and_tail(workspace.gate.text(raw_context), MAX_TEXT)
     kind, found = extraction.by_rules(text)
     draft = Draft(kind, workspace.author, clock.now(), text, Details(raw=True, attributes=found))
     draft = draft._replace(status=checked_status(status) or "confirmed")
@@ -127,7 +127,7 @@ def _add(workspace: Workspace, project: int, draft: Cleared) -> Record:
     store = workspace.store
     session = None
     if workspace.author == "agent":
-        session = workspace.calling_session(project)
+        session = workspace.calling_session(project or workspace.project_id())
         rivals = store.knowledge.rivals(project, draft)
         if project == GLOBAL or any(rival.origin in ("user", "team") for rival in rivals):
             draft = draft._replace(status="pending")
@@ -135,5 +135,5 @@ def _add(workspace: Workspace, project: int, draft: Cleared) -> Record:
     if duplicate:
         return duplicate
     draft = draft._replace(ts=time_after(store.knowledge.versions(project, draft)))
-    store.records.add(project, session.key if session else None, draft)
+    store.intake.add(project, session.key if session else None, draft)
     return record_named(store, draft.uuid)

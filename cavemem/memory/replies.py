@@ -92,7 +92,8 @@ class Saved(Marks):
 class Forgotten(TypedDict):
     forgotten: list[str]
     warnings: NotRequired[list[str]]
-    backups_that_may_hold_it: NotRequired[list[str]]
+    summaries: NotRequired[list[str]]
+    deleted_backups: NotRequired[list[str]]
 
 
 class Reviewed(TypedDict):
@@ -102,7 +103,8 @@ class Reviewed(TypedDict):
     status: str
     forgotten: NotRequired[list[str]]
     warnings: NotRequired[list[str]]
-    backups_that_may_hold_it: NotRequired[list[str]]
+    summaries: NotRequired[list[str]]
+    deleted_backups: NotRequired[list[str]]
 
 
 class Proposal(TypedDict):

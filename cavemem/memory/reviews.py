@@ -1,7 +1,7 @@
 """Reviewing records."""
 
 from cavemem.base.errors import CavememError
-from cavemem.memory import erasure, replies, views
+from cavemem.memory import forgetting, replies, views
 from cavemem.memory.arguments import FieldChecker
 from cavemem.memory.workspace import Workspace, record_named
 from cavemem.store import Store
@@ -57,10 +57,15 @@ def review(
 ) -> replies.Reviewed:
     if action not in ACTIONS:
         raise CavememError(f"There is no action {action[:40]!r}. Choose: {', '.join(ACTIONS)}.")
-    id_ = record_named(store, reference).id
+    record = record_named(store, reference)
+    id_ = record.id
     if action == "reject":
-        return {"id": views.handle(id_), "status": ACTIONS[action], **erasure.forget(store, [id_])}
-    checker = FieldChecker(store.home.settings)
+        return {
+            "id": views.handle(id_),
+            "status": ACTIONS[action],
+            **forgetting.forget(store, [id_]),
+        }
+    checker = FieldChecker(store.gate.at(store.projects.checkout(record.project)))
     resolution = checker.text("resolution", resolution)
     with store.transaction():
         set_status(store, record_named(store, id_), ACTIONS[action], resolution)

@@ -96,7 +96,7 @@ def _by_day(store: Store, burst: Burst, offset: Offset) -> dict[int, int]:
 
 
 def _date(day: int) -> str:
-    return clock.day(max(day, 0) * clock.DAY)
+    return clock.iso(max(day, 0) * clock.DAY).partition("T")[0]
 
 
 def _largest_first(tallies: dict[str, _Tally]) -> list[replies.Tally]:

@@ -22,7 +22,7 @@ def summarize(
     tags: list[str] | None,
     use_model: bool,
 ) -> replies.Summary:
-    checker = FieldChecker(workspace.settings)
+    checker = FieldChecker(workspace.gate)
     given = checker.fields(said)
     files = tuple(checker.texts("files", key_files))
     about = Details(files=files, attributes=checker.fields({"tags": tags}))

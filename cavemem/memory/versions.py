@@ -24,7 +24,7 @@ def editable(store: Store, reference: int | str) -> Record:
 def edit(workspace: Workspace, reference: int | str, text: str) -> replies.Saved:
     store = workspace.store
     notes.refuse_too_long(text)
-    FieldChecker(workspace.settings).refuse_secrets("text", text)
+    FieldChecker(workspace.gate).refuse_secrets("text", text)
     if not store.gate.text(text).strip():
         raise CavememError(
             f"The text is empty, so nothing was changed. `cavemem forget {reference}` deletes a note."
@@ -96,7 +96,7 @@ def _next_version(store: Store, old: Record, text: str) -> Draft:
 
 def _replace(store: Store, old: Record, draft: Draft) -> replies.Saved:
     cleared = clear(draft, store.gate)
-    store.records.add(old.project, None, cleared)
+    store.intake.add(old.project, old.session_key, cleared)
     new = record_named(store, cleared.uuid)
     saved: replies.Saved = {"id": views.handle(new.id), "supersedes": [views.handle(old.id)]}
     link = store.sharing.link_of(old.uuid)
@@ -105,7 +105,6 @@ def _replace(store: Store, old: Record, draft: Draft) -> replies.Saved:
             f"Your colleagues keep #{old.id}. `cavemem team share {new.id}` sends them your version."
         ]
     else:
-        # Or the old text would apply again once the new one is forgotten.
         reviews.set_status(store, old, "deprecated")
         if link:
             store.sharing.link(new.uuid, link.remote, mine=True, changes=1)

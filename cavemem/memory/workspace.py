@@ -11,6 +11,7 @@ from cavemem.base.errors import CavememError, NotFound, UnknownProject
 from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
+from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.store.model import ACTIVE_MS, GLOBAL, Record, Session
 
@@ -61,6 +62,11 @@ class Workspace:
                 if projects.find(place) == project.id:  # else another repository is there now
                     return place
         return Place("", "")
+
+    @property
+    def gate(self) -> Gate:
+        """For what the caller writes. It knows the checkout's excluded files as they are now."""
+        return Gate(self.settings).at(self.place, self.cwd)
 
     def project_id(self) -> int:
         """GLOBAL for a folder of which nothing is stored yet."""

@@ -3,9 +3,24 @@
 import re
 from collections.abc import Mapping
 
-from cavemem.plugin.events import Action, Outcome, ToolCall, outcome_of, text_of
+from cavemem.plugin.events import Action, Outcome, ToolCall, inner, outcome_of, text_of
 
 _MARKS = {"x": "completed", "X": "completed", " ": "pending", "": "pending", "~": "in_progress"}
+# Without `search`, whose name and arguments are too common. Its result tells.
+_OUR_TOOLS = {
+    "timeline": "session_id around_id limit",
+    "get_observations": "ids expand max_chars offset",
+    "list_sessions": "limit since before all_projects",
+    "remember": "text type topic files scope",
+    "recall": "query limit",
+    "forget": "id",
+    "get_context": "limit tokens session_id",
+    "summarize": "session_id summary next_steps",
+    "review": "id action resolution",
+    "add_observation": "type title narrative facts concepts files_read files_modified raw_context status",
+    "review_observation": "id action",
+    "delete_observation": "id",
+}
 
 
 def plain_call(
@@ -39,3 +54,10 @@ def checklist(text: str) -> dict[str, object]:
     """A plan's arguments, from lines such as `- [x] Read it` or `2. [in_progress] Fix it`."""
     items = re.findall(r"(?m)^[ \t]{0,20}(?:[-*]|\d{1,4}\.) \[([\w ~]{0,20})\] (.+)", text)
     return {"todos": [{"content": item, "status": _MARKS.get(mark, mark)} for mark, item in items]}
+
+
+def is_our_tool(name: str, arguments: object) -> bool:
+    """For an IDE that does not name a tool's server. Another server's tool may have one of our
+    names, but rarely our arguments too."""
+    parameters = _OUR_TOOLS.get(name)
+    return parameters is not None and set(inner(arguments)) <= {"project", *parameters.split()}

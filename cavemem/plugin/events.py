@@ -71,6 +71,7 @@ class Event(NamedTuple):
     A `remark` is what the agent says between tool calls. A `stop` ends a turn without an answer,
     and its text is `usage limit`, `interrupted` or `error`. A `rewind` takes back all since `since`.
     On other events, `since` is the earliest time at which they may have happened, if `ts` is a guess.
+    It is 0 if nothing is known.
     """
 
     kind: Kind
@@ -87,6 +88,7 @@ class Event(NamedTuple):
     remote: str = ""
     thread: str = ""  # a subagent's own id, if it has a transcript of its own
     since: int | None = None
+    roots: tuple[str, ...] = ()  # all folders of the workspace, if it can have several
 
 
 class ContextRules(NamedTuple):

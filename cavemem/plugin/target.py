@@ -86,14 +86,22 @@ class Target:
         return entry | ({env_key: variables} if variables else {})
 
     def hook_argv(self, event: str) -> list[str]:
+        return [*self._env_words(), *self._hook_words(event)]
+
+    def _hook_words(self, event: str) -> list[str]:
         argv = [self.hook_program, self.ide, event]
         for flag, variable in (("--home", HOME_VARIABLE), ("--db", DB_VARIABLE)):
             argv += [flag, self.overrides[variable]] if variable in self.overrides else []
-        path = self.overrides.get(python_path.VARIABLE)
-        has_env = self.scope == "user" and self.platform != "windows"
-        if path is not None and has_env and "=" not in self.hook_program:  # env would misread that
-            return [ENV_PROGRAM, f"{python_path.VARIABLE}={path}", *argv]
         return argv
+
+    def _env_words(self) -> list[str]:
+        """What gives the hook a PYTHONPATH of its own, on a system that is known to have `env`."""
+        path = self.overrides.get(python_path.VARIABLE)
+        if path is None or self.scope == "project" or self.platform == "windows":
+            return []
+        if "=" in self.hook_program:  # env would take it for a variable
+            return []
+        return [ENV_PROGRAM, f"{python_path.VARIABLE}={path}"]
 
     def hook(self, event: str, shell: Shell | None = None, guard: bool | None = None) -> str:
         """The hook as a command line.
@@ -105,7 +113,7 @@ class Target:
         `guard` makes it succeed in silence when the program is gone. That is needed where a
         failure blocks the IDE, and is the default at project scope, for colleagues without cavemem.
         """
-        argv = self.hook_argv(event)
+        argv = self._hook_words(event)
         guard = self.scope == "project" if guard is None else guard
         if self.scope == "project" and shell in (None, "any") and all(map(_is_plain, argv)):
             return " ".join(argv) + (PORTABLE_GUARD if guard else "")
@@ -115,7 +123,9 @@ class Target:
         if shell == "posix" or (shell != "powershell" and self.shell == "posix"):
             if self.platform == "windows":  # Git Bash
                 argv[0] = argv[0].replace("\\", "/")
-            return shlex.join(argv) + (" 2>/dev/null || true" if guard else "")
+            return shlex.join([*self._env_words(), *argv]) + (
+                " 2>/dev/null || true" if guard else ""
+            )
         words = [powershell_word(word) for word in argv]
         # A quoted path alone is only a string; a plain one also runs under cmd.exe.
         line = ("& " if words[0] != argv[0] else "") + " ".join(words)

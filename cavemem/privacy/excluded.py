@@ -1,4 +1,4 @@
-"""Which files are excluded: by `privacy.excludePatterns`, or by being in an excluded project."""
+"""Which files are excluded: by a pattern, or by being in an excluded project."""
 
 import os
 import re
@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from cavemem.base.project import locate
+from cavemem.base.setting_specs import SECRET_FILES
+from cavemem.base.settings import Settings
 from cavemem.base.text import folded
 from cavemem.privacy import switches
 
@@ -13,6 +15,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,:@{}", " "))
 _MAX_PATH = 500
 _CACHED_FOLDERS = 1024
 _MAX_FOLDERS = 8
+_ENV_GLOBS = (".env*", ".env", "*.env")
 _IN_A_VIRTUAL_ENVIRONMENT = frozenset(["bin", "scripts", "lib", "lib64", "include", "pyvenv.cfg"])
 
 
@@ -26,9 +29,17 @@ class Exclusions:
         self.has_projects = bool(self._projects)
         self._is_excluded_folder = lru_cache(_CACHED_FOLDERS)(self._locate_and_check)
 
+    @classmethod
+    def of(cls, settings: Settings) -> "Exclusions":
+        built_in = (
+            one for one in SECRET_FILES if one not in settings["privacy.dropBuiltInPatterns"]
+        )
+        patterns = dict.fromkeys([*built_in, *settings["privacy.excludePatterns"]])
+        return cls(patterns, settings["capture.excludeProjects"])
+
     def covers(self, path: str, cwd: str = "") -> bool:
         """Whether a pattern names the file, or the file that it links to."""
-        full = _resolved(path, cwd)
+        full = resolved(path, cwd)
         if self._matches(full, cwd):
             return True
         return os.path.islink(full) and self._matches(os.path.realpath(full), cwd)
@@ -36,7 +47,7 @@ class Exclusions:
     def in_excluded_project(self, path: str, cwd: str) -> bool:
         if not self._projects or len(path) > _MAX_PATH:
             return False
-        full = _resolved(path, cwd)
+        full = resolved(path, cwd)
         if os.path.islink(full):
             full = os.path.realpath(full)
         if not os.path.isabs(full) or not (os.path.exists(full) or "/" in _normal(path)):
@@ -125,7 +136,7 @@ def _is_a_namesake(glob: str, matched: str, path: str, cwd: str) -> bool:
     if not (inside or os.path.isdir(path)):
         return False
     name = glob.rpartition("/")[2]
-    if name.startswith(".env") and (not inside or not _IN_A_VIRTUAL_ENVIRONMENT.isdisjoint(inside)):
+    if name in _ENV_GLOBS and (not inside or not _IN_A_VIRTUAL_ENVIRONMENT.isdisjoint(inside)):
         return True
     is_for_files = name.startswith((".", "*.")) and "*" in name
     return is_for_files and not (cwd and matched.startswith(_normal(locate(cwd).worktree) + "/"))
@@ -137,7 +148,7 @@ def _may_hide_names(words: set[str]) -> bool:
     return any("h" in option or option in ("-I", "--no-filename") for option in options)
 
 
-def _resolved(path: str, cwd: str) -> str:
+def resolved(path: str, cwd: str) -> str:
     if os.name == "nt":  # Git Bash writes a drive as /c/
         path = re.sub(r"\A/([A-Za-z])/", r"\1:/", path)
     return os.path.normpath(os.path.join(cwd, os.path.expanduser(path.replace("$HOME/", "~/"))))

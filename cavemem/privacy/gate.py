@@ -1,29 +1,47 @@
 """Redaction, which all text passes before the database, the spool, the log or a provider."""
 
+import os
 from functools import cached_property, lru_cache
 
 from cavemem.base.light_typing import Any
+from cavemem.base.project import Place
 from cavemem.base.settings import Settings
 from cavemem.base.text import head_and_tail, well_formed
 from cavemem.privacy import secrets
 from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.secret_files import SecretFiles
 from cavemem.privacy.spans import drop_private
 
 _CACHED_TEXTS = 1024
+_CACHED_PLACES = 16
 _SHORT = 300  # characters; the same names, paths and commands come again and again
 _MARGIN = 8000  # longer than any secret, and than the way from a secret to its sign
 _MAX_SHRINKAGE = 1000  # if masks save more than this, the margin itself would be kept
 
 
 class Gate:
-    def __init__(self, settings: Settings, always_masks: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, always_masks: bool = False, files: SecretFiles | None = None
+    ) -> None:
         """`always_masks` is for text that leaves the machine, whatever the user keeps on disk."""
         self.masks: bool = always_masks or settings["privacy.redactSecrets"]
         self._settings = settings
-        self.exclusions = Exclusions(
-            settings["privacy.excludePatterns"], settings["capture.excludeProjects"]
-        )
+        self.exclusions = Exclusions.of(settings)
+        self.files = files
         self._short = lru_cache(_CACHED_TEXTS)(self._redacted)
+        self.at = lru_cache(_CACHED_PLACES)(self._at)
+
+    def _at(self, place: Place, cwd: str = "", is_live: bool = False) -> "Gate":
+        """The gate for text from a checkout, which also masks the secrets of its excluded files."""
+        if not (self.masks and place.worktree):
+            return self
+        home_folder, folders = (
+            os.path.dirname(self._settings.path),
+            (place.worktree, place.root, cwd),
+        )
+        return Gate(
+            self._settings, True, SecretFiles(home_folder, folders, self.exclusions, is_live)
+        )
 
     @cached_property
     def added_patterns(self) -> list[secrets.AddedPattern]:
@@ -60,7 +78,15 @@ class Gate:
 
     def mask(self, text: str) -> str:
         """Mask secrets, even if the settings say to store them."""
+        if self.files:
+            text = self.files.mask(text)
         return secrets.mask(text, self.added_patterns)
+
+    def note_shown(self, paths: list[str], content: str) -> None:
+        """A tool call has shown or written these excluded files."""
+        if self.files:
+            self.files.note_shown(paths, content)
+            self.clear_cache()
 
     def clear_cache(self) -> None:
         self._short.cache_clear()

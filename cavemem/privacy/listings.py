@@ -1,5 +1,6 @@
 """Dropping an excluded file's lines from output that covers many files: searches and diffs."""
 
+import json
 import re
 from collections.abc import Callable
 from functools import cache
@@ -15,13 +16,15 @@ Belongs = Callable[[str], bool]
 
 _MAX_HEAD = 300  # characters of a line in which a file's name is sought
 _MAX_MARKS = 12
+_MAX_PATH = 500
 _DIFF_HEADINGS = ("diff ", "--- ", "+++ ", "Index: ")
 _NEXT_DIFF = ("diff ", "Index: ", "commit ", "==> ")
 # Such as `==> a <==` of head, `--- a ---` and `File: a` of Gemini CLI, or a loop's `echo "## $f"`.
 _BANNER = r"((?:[=#*>-]{2,9}|# |File:|FILE:) ?)\s*(\S.*?)(?: ?[<=#*-]{2,9})?:?\s*"
 # Such as `12:` of ripgrep, `L12:` of Gemini CLI and Qwen Code, and `Line 12:` of OpenCode.
 _NUMBERED = r"\s*(?:(?:L|Line )?\d+\s?[:|→\t-]|--+\s*$|$)"
-_JSON_PATH = r'"(?:path|file|filename|file_?[pP]ath|uri)": ?(?:\{"text": ?)?"([^"]{1,500})"'
+_PATH_KEY = "(?i:(?:abs(?:olute)?|rel(?:ative)?|file)?_?path|file(?:_?name)?|uri)"
+_JSON_PATH = rf'\\?"{_PATH_KEY}\\?": ?(?:\{{"text": ?)?\\?"([^"]{{1,500}}?)\\?"'
 _WITH_HEADINGS = r"--heading|--pretty|--break|\brg\b[^|;&\n]* -[a-zA-Z]*p|\b(?:ag|ack)\b"
 
 
@@ -50,12 +53,55 @@ class _Filter:
         self._is_hidden = cache(self._check)
 
     def apply(self, output: str) -> str:
+        return self._as_json(output) or self._by_lines(output)
+
+    def _as_json(self, text: str) -> str:
+        """The text without the excluded files' parts. Empty if it is no JSON document."""
+        if not text.lstrip().startswith(("{", "[")):
+            return ""
+        try:
+            document = json.loads(text)
+            kept = self._in_value(document)
+        except (ValueError, RecursionError):
+            return ""
+        return text if kept == document else json.dumps(kept, ensure_ascii=False)
+
+    def _in_value(self, value: object) -> object:
+        if isinstance(value, str):
+            is_listing = "\n" in value or ":" in value
+            return (
+                self.apply(value)
+                if is_listing and self._exclusions.may_name_a_file(value)
+                else value
+            )
+        if isinstance(value, list):
+            return [self._in_value(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        for key, item in value.items():
+            path = item.get("text") if isinstance(item, dict) else item  # as ripgrep writes it
+            if isinstance(path, str) and re.fullmatch(_PATH_KEY, key) and self._is_hidden(path):
+                return f"{path}: [excluded]"
+        return {
+            key: "[excluded]" if self._is_a_hidden_file(key) else self._in_value(item)
+            for key, item in value.items()
+        }
+
+    def _is_a_hidden_file(self, word: str) -> bool:
+        return self._is_hidden(word) and is_meant_as_a_file(word, self._cwd)
+
+    def _by_lines(self, output: str) -> str:
         kept: list[str] = []
         belongs: Belongs | None = None
         for line in output.split("\n"):
             if belongs and belongs(line):
                 continue
             belongs = None
+            if line.startswith(("{", "[")) and self._exclusions.may_name_a_file(line):
+                cleaned = self._as_json(line) or self._torn_json(line)
+                if cleaned != line:
+                    kept.append(cleaned)
+                    continue
             if not self._exclusions.may_name_a_file(line[:_MAX_HEAD]):
                 kept.append(line)
                 continue
@@ -66,6 +112,11 @@ class _Filter:
             elif kept[-1:] != [f"{path}: [excluded]"]:
                 kept.append(f"{path}: [excluded]")
         return "\n".join(kept)
+
+    def _torn_json(self, line: str) -> str:
+        """Its structure cannot be trusted, so all of it goes if it names an excluded file."""
+        path = next(filter(self._is_hidden, re.findall(_JSON_PATH, line)), "")
+        return f"{path}: [excluded]" if path else line
 
     def _section(self, line: str) -> Belongs | None:
         """If the line is the heading of an excluded file, how far its section goes."""
@@ -99,9 +150,9 @@ class _Filter:
         return banner is not None and not banner[2].startswith(("BEGIN ", "END "))
 
     def _owner(self, line: str) -> str:
-        """The excluded file in `path:match`, `path-7-context`, `commit:path:match` or a line of JSON."""
+        """The excluded file in `path:match`, `path-7-context` or `commit:path:match`."""
         if line.startswith("{"):
-            return next(filter(self._is_hidden, re.findall(_JSON_PATH, line)), "")
+            return ""
         marks = [mark.start() for mark in re.finditer(r"[:-](?=.)", line)][:_MAX_MARKS]
         for start in (0, line.find(":") + 1):
             for end in marks:
@@ -115,6 +166,7 @@ class _Filter:
 
     def _check(self, path: str) -> bool:
         exclusions, cwd = self._exclusions, self._cwd
-        if not path or "\0" in path:
+        if not path or "\0" in path or len(path) > _MAX_PATH:
             return False
+        path = path.removeprefix("file://")
         return exclusions.covers(path, cwd) or exclusions.in_excluded_project(path, cwd)

@@ -1,8 +1,11 @@
-"""Remembering the sessions that ran while capture was off, so that their transcripts stay out.
+"""Remembering the sessions of which something was not captured. No file holds any of their text.
 
-Each has a file, named by a digest of its id. A line is the digest of an event's id, or `on TIME`
-for a hook that found capture on again. All that a session did before its last such line stays out,
-and all of it if the file does not end with one. No file holds any text of the session.
+A session that ran while capture was off has a file, named by a digest of its id. A line is the
+digest of an event's id, or `on TIME` for a hook that found capture on again. All that a session did
+before its last such line stays out of imports, and all of it if the file does not end with one.
+
+A gap is a pause, or something private: a span, or a visit to an excluded project.
+Its file holds the time of the session's first such gap.
 """
 
 import os
@@ -12,6 +15,7 @@ from cavemem.base import clock, files, ids
 from cavemem.base.home import Home
 from cavemem.privacy.switches import MARKS_FOLDER
 
+PAUSED, PRIVATE = ".paused", ".private"  # the kinds of gap, as the ends of their files' names
 _ON = "on "
 
 
@@ -34,6 +38,21 @@ def off_until(home: Home, session: str) -> int:
         if lines and lines[-1].startswith(_ON):
             return int(lines[-1].removeprefix(_ON))
     return clock.LAST
+
+
+def note_gap(home: Home, session: str, kind: str, ts: int) -> None:
+    if ts < first_gap(home, session, (kind,)):
+        files.write_private(_path(home, session) + kind, str(ts).encode())
+
+
+def first_gap(home: Home, session: str, kinds: tuple[str, ...] = ("", PAUSED, PRIVATE)) -> int:
+    """Since when the conversation holds text that was not captured; `clock.LAST` for most sessions."""
+    starts = [clock.LAST]
+    for kind in kinds:
+        lines = _lines(_path(home, session) + kind)
+        if lines is not None:  # the file of a session that was off does not say since when
+            starts.append(int(lines[0]) if kind and "".join(lines).isdecimal() else 0)
+    return min(starts)
 
 
 def event_digests(home: Home) -> set[str]:

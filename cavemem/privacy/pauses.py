@@ -28,7 +28,7 @@ class Pause(NamedTuple):
         where = f" in {self.root}" if self.root else ""
         if self.end == clock.LAST:
             return f"paused{where} until `cavemem resume`"
-        return f"paused{where} until {clock.short(self.end)} UTC"
+        return f"paused{where} until {clock.short(self.end)}"
 
 
 class Pauses:

@@ -20,7 +20,7 @@ from cavemem.privacy import rules
 from cavemem.privacy.rules import Found, Rule
 
 MASK = "[redacted "
-RULES_VERSION = 2  # raise it when the rules improve, and doctor checks stored records again
+RULES_VERSION = 3  # raise it when the rules improve, and doctor checks stored records again
 _SHORTEST = 8  # characters of a text that can hold both a secret and a sign of it
 _LONG_WORD = b"x" * 16
 _PREFIX_REACH = 50  # from a vendor's prefix or address to the long word of its token
@@ -31,6 +31,10 @@ _OUTLINE = b"x" * ord(" ") + b" " + b"x" * (255 - ord(" "))
 _NAME_CUES = b"pass pw secret token key cred auth psk mnemonic".split()
 # What may follow a cue in small letters. Without this, "passed" and "author" would count.
 _SEQUELS = tuple(b"wor wd phrase code d s ential oriz token key".split())
+_PASSWORD_WORDS = {b"password", b"passphrase", b"passcode"}
+_SSN_WORDS = {b"ssn", b"social"}
+_NUMBERS = bytes.maketrans(b"012345678-", b"999999999 ")
+_IDENTITY_SHAPES = (b"9" * 14, b"9999 9999 9999 9999", b"9999 999999 9999", b"999 99 9999")
 _CACHED_WORDS = 4096
 _IN_CONTEXT = rules.by_words(rules.IN_CONTEXT)
 _RULE_CUES = set().union(*(cues for cues, _ in _IN_CONTEXT))
@@ -111,6 +115,17 @@ def _by_our_rules(text: str) -> Iterator[Found]:
     if not _RULE_CUES.isdisjoint(words):
         yield from _by_rules(_IN_CONTEXT, text, words)
     yield from _by_name(text, spaced)
+    if not _PASSWORD_WORDS.isdisjoint(words) and any(
+        verb in text for verb in (" is", " was", "'s ", " to ")
+    ):
+        from cavemem.privacy import announcements
+
+        yield from announcements.find(text)
+    numbers = spaced.translate(_NUMBERS)
+    if any(shape in numbers for shape in _IDENTITY_SHAPES) or not _SSN_WORDS.isdisjoint(words):
+        from cavemem.privacy import identity
+
+        yield from identity.find(text)
 
 
 def _by_rules(

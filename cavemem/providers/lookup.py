@@ -24,7 +24,11 @@ def _providers(section: str) -> dict[str, Provider[Any]]:
 
 
 def provider(settings: Settings, section: str) -> Provider[Any] | None:
-    name = settings[f"{section}.provider"]
+    return named(section, settings[f"{section}.provider"])
+
+
+def named(section: str, name: str) -> Provider[Any] | None:
+    """Raises ProviderError, which lists the installed providers, for an unknown name."""
     if name == "none":
         return None
     if name not in _providers(section):

@@ -23,11 +23,10 @@ _DAYS_AGO = {
 }
 _SCANNED = 500  # characters
 _OTHER_DAY = 0.5
-_SLACK = 14 * clock.HOUR  # the asker's time zone is unknown
 
 
 def _date(ts: int) -> date:
-    return date(1970, 1, 1) + timedelta(milliseconds=ts)
+    return date.fromisoformat(clock.day(ts))
 
 
 class Periods:
@@ -55,10 +54,7 @@ class Periods:
 
     def fit(self, ts: int) -> float:
         """1 for a time in one of the periods, a half for the right month but another day."""
-        days = {_date(max(ts + shift, 0)) for shift in (-_SLACK // 2, _SLACK // 2)}
-        return max(map(self._fit_day, days))
-
-    def _fit_day(self, day: date) -> float:
+        day = _date(ts)
         fits = [float(first <= day <= last) for first, last in self._spans]
         for year, month, number in self._months:
             if month == day.month and year in (None, day.year):

@@ -14,6 +14,7 @@ from cavemem.privacy.gate import Gate
 from cavemem.store import locks
 from cavemem.store.database import FORMAT, Database, cannot_open
 from cavemem.store.index import Index
+from cavemem.store.intake import Intake
 from cavemem.store.model import Cleared, Filed, Visit
 from cavemem.store.projects import Projects
 from cavemem.store.records import Records
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from cavemem.store.retention import Retention
     from cavemem.store.sharing import Sharing
     from cavemem.store.states import States
+    from cavemem.store.tombstones import Tombstones
     from cavemem.store.transcripts import Transcripts
     from cavemem.store.variables import Variables
     from cavemem.store.vectors import Vectors
@@ -55,10 +57,13 @@ class Store:
         self.sessions = Sessions(db)
         self.records = Records(db)
         self.index = Index(db)
+        self.intake = Intake(db, home)
 
     @classmethod
     def open(cls, home: Home) -> "Store":
         """Open or create the store. Upgrade it, and finish an interrupted erasure, if need be."""
+        from cavemem.store import backups
+
         try:
             store = cls._connect(home, LOCK_WAIT, _MAINTENANCE_WAIT)
         except OldFormat:
@@ -69,6 +74,7 @@ class Store:
         with suppress(StoreError):  # the next command tries again, and doctor reports it
             store._db.choose_journal()  # the file may have been moved
             store.erasure.resume()
+        backups.expire(home.database)
         return store
 
     @classmethod
@@ -167,6 +173,12 @@ class Store:
         return States(self._db)
 
     @cached_property
+    def tombstones(self) -> "Tombstones":
+        from cavemem.store.tombstones import Tombstones
+
+        return Tombstones(self._db)
+
+    @cached_property
     def transcripts(self) -> "Transcripts":
         from cavemem.store.transcripts import Transcripts
 
@@ -219,7 +231,7 @@ class Store:
         if draft is None or self.records.is_redelivery(session, draft):
             return Filed(project, session, None)
         self.records.drop_echo(session, draft)
-        return Filed(project, session, self.records.add(project, session, draft))
+        return Filed(project, session, self.intake.add(project, session, draft))
 
     def drain(self, seconds: float = float("inf")) -> None:
         """Store the events in the spool, oldest first, until the time is up."""
@@ -246,7 +258,8 @@ class Store:
             path = remaining.pop()
             event = spool.read(path)
             if event:
-                self.file(*event)
+                if not self.intake.has_forgotten_event(event[0]):
+                    self.file(*event)
                 stored.append(path)
             if time.monotonic() > deadline:
                 break

@@ -14,8 +14,7 @@ if TYPE_CHECKING:
 else:  # the package only adds adapters for dates, and their import is a twentieth of a hook's time
     import _sqlite3 as sqlite3
 
-FORMAT = 2  # of the store that this version reads and writes
-BACKUP_SUFFIX = ".bak"
+FORMAT = 3  # of the store that this version reads and writes
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 Values = Sequence[object] | Mapping[str, object]
@@ -180,22 +179,6 @@ class Database:
 
 def cannot_open(path: str, error: Exception) -> StoreError:
     return StoreError(f"Cannot open {path}: {error}. `cavemem doctor` says what to do.")
-
-
-def backups(path: str) -> list[str]:
-    """The copies that upgrades and repairs have left beside a database."""
-    folder, name = os.path.split(path)
-    found = []
-    for other in files.names_in(folder):
-        if other.startswith(f"{name}.") and BACKUP_SUFFIX in other:
-            found.append(os.path.join(folder, other))
-    return found
-
-
-def is_upgrade_backup(path: str) -> bool:
-    """Any other backup is a damaged file, which may hold records that the store lacks."""
-    version = path.removesuffix(BACKUP_SUFFIX).rpartition(".")[2]
-    return version.startswith("v") and version[1:].isdigit()
 
 
 def _create_private(path: str) -> None:

@@ -52,6 +52,14 @@ class Injections:
         listed = self._db.column(query, (session, kind))
         return {id_ for records in listed for id_ in json.loads(records)}
 
+    def sessions_told(self, records: list[int]) -> dict[int, list[int]]:
+        """For each session that was ever told one of these records, which of them."""
+        query = """SELECT session, json_group_array(DISTINCT told.value)
+                   FROM injections, json_each(injections.records) told
+                   WHERE told.value IN (SELECT value FROM json_each(?)) GROUP BY session"""
+        rows = self._db.rows(query, (json.dumps(records),))
+        return {session: json.loads(told) for session, told in rows}
+
     def was_compacted(self, session: int) -> bool:
         return bool(self._db.value("SELECT context_since FROM sessions WHERE key = ?", (session,)))
 

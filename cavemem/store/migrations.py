@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from cavemem.base import clock
+from cavemem.base.ids import digest
 from cavemem.base.text import composed
 from cavemem.store import fields, format1
 from cavemem.store.database import FORMAT, Database
@@ -268,5 +269,29 @@ def _clamp_times(db: Database) -> None:
                     db.run(update, (clock.clamp(int(ts)), row))
 
 
+def _format_3(db: Database) -> None:
+    """Tombstones of sessions and projects."""
+    db.run(
+        """CREATE TABLE dated_tombstones (
+            id INTEGER PRIMARY KEY,
+            key INTEGER NOT NULL,
+            ts INTEGER NOT NULL,
+            local_ts INTEGER NOT NULL,
+            UNIQUE (key, ts)
+        )"""
+    )
+    if db.exists("SELECT 1 FROM sqlite_schema WHERE name = 'outbox_added'"):  # the mirror is on
+        db.run(
+            """CREATE TRIGGER outbox_dated AFTER INSERT ON dated_tombstones BEGIN
+                INSERT INTO outbox (subject, id) VALUES ('dated tombstone', NEW.id); END"""
+        )
+    # Format 2 had cleaned these sessions' summaries, and noted that in a variable for each.
+    marked = "name LIKE 'scrubbed %'"
+    insert = "INSERT INTO dated_tombstones VALUES (NULL, ?1, ?2, ?2)"
+    for name in db.column(f"SELECT name FROM notes WHERE {marked}"):
+        db.run(insert, (digest("later summaries", name.partition(" ")[2]), clock.now()))
+    db.run(f"DELETE FROM notes WHERE {marked}")
+
+
 # STEPS[n] takes a store from format n to n + 1.
-STEPS: list[Callable[[Database], None]] = [_format_1, _format_2]
+STEPS: list[Callable[[Database], None]] = [_format_1, _format_2, _format_3]

@@ -105,6 +105,12 @@ class Draft(NamedTuple):
             return self.kind == "prompt"
         return isinstance(call.step, Proposal) and call.outcome == "ok"
 
+    @property
+    def is_an_ides_summary(self) -> bool:
+        """Whether an IDE wrote it, when it compacted the conversation."""
+        details = self.details
+        return self.kind == "summary" and not (details.by or "task" in details.attributes)
+
 
 class Cleared(Draft):
     """A draft that has been redacted. The store and the spool accept nothing else."""
@@ -155,6 +161,8 @@ class Record(NamedTuple):
         """Whom it came from, for a reader."""
         if self.details.author:
             return f"colleague {self.details.author}"
+        if self.details.version_of:  # it has the session of its first version
+            return self.origin
         return self.ide or self.origin
 
     @property

@@ -7,13 +7,14 @@ mirror is on.
 from cavemem.base.light_typing import Literal, NamedTuple
 from cavemem.store.database import Database
 
-Subject = Literal["record", "session", "tombstone"]
+Subject = Literal["record", "session", "tombstone", "dated tombstone"]
 
 _NOTICED = "outbox noticed"  # the variable with the last entry for which a sync was queued
 _TRIGGERS: dict[str, tuple[str, Subject, str]] = {
     "outbox_added": ("INSERT ON records", "record", "id"),
     "outbox_changed": ("UPDATE ON records", "record", "id"),
     "outbox_forgotten": ("INSERT ON forgotten", "tombstone", "key"),
+    "outbox_dated": ("INSERT ON dated_tombstones", "dated tombstone", "id"),
     "outbox_ended": (
         "UPDATE ON sessions WHEN NEW.ended_at IS NOT OLD.ended_at OR NEW.continues IS NOT OLD.continues",
         "session",
@@ -43,6 +44,9 @@ class Outbox:
             insert = f"INSERT INTO outbox (subject, id) VALUES ('{subject}', NEW.{column})"
             self._db.run(f"CREATE TRIGGER {name} AFTER {event} BEGIN {insert}; END")
         self._db.run("INSERT INTO outbox (subject, id) SELECT 'tombstone', key FROM forgotten")
+        self._db.run(
+            "INSERT INTO outbox (subject, id) SELECT 'dated tombstone', id FROM dated_tombstones"
+        )
         self._db.run(
             "INSERT INTO outbox (subject, id) SELECT 'record', id FROM records ORDER BY id"
         )

@@ -79,12 +79,19 @@ class Projects:
         return exact or [found for found in known if name.casefold() == found.name.casefold()]
 
     def every(self) -> list[Project]:
+        return self._select(None)
+
+    def by_id(self, project: int) -> Project | None:
+        return next(iter(self._select(project)), None)
+
+    def _select(self, only: int | None) -> list[Project]:
         found = {}
-        for id_, uuid, name, records in self._db.rows(
-            "SELECT id, uuid, name, records FROM projects ORDER BY name, id"
-        ):
+        projects = """SELECT id, uuid, name, records FROM projects WHERE ?1 IS NULL OR id = ?1
+                      ORDER BY name, id"""
+        for id_, uuid, name, records in self._db.rows(projects, (only,)):
             found[id_] = Project(id_, uuid, name, records, paths=[], remotes=[], merged=[])
-        for kind, value, owner in self._db.rows("SELECT kind, value, project FROM aliases"):
+        aliases = "SELECT kind, value, project FROM aliases WHERE ?1 IS NULL OR project = ?1"
+        for kind, value, owner in self._db.rows(aliases, (only,)):
             if owner not in found:
                 continue
             if kind == "path":
@@ -101,6 +108,12 @@ class Projects:
                    UNION ALL SELECT project FROM aliases WHERE kind = 'uuid' AND value = ?1"""
         found: int | None = self._db.value(query, (uuid,))
         return found
+
+    def checkout(self, project: int) -> Place:
+        """One of the project's folders on this machine. Its paths are empty if there is none."""
+        query = "SELECT value FROM aliases WHERE kind = 'path' AND project = ?"
+        folder = next(filter(os.path.isdir, self._db.column(query, (project,))), "")
+        return Place(folder, folder)
 
     def names(self) -> dict[int, str]:
         return dict(self._db.rows("SELECT id, name FROM projects"))

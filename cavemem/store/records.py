@@ -78,12 +78,12 @@ class Records:
         self._db = db
         self._index = Index(db)
 
-    def add(
-        self, project: int, session: int | None, draft: Cleared, id_: int | None = None
-    ) -> int | None:
-        """Store the record. Returns its id, or None if it is stored already or was forgotten."""
-        if self._db.column(_IS_KNOWN, (draft.uuid, draft.event_key, digest(draft.uuid)))[0]:
-            return None
+    def is_known(self, draft: Cleared) -> bool:
+        """Whether this very record is stored already, or was forgotten."""
+        return bool(self._db.value(_IS_KNOWN, (draft.uuid, draft.event_key, digest(draft.uuid))))
+
+    def insert(self, project: int, session: int | None, draft: Cleared, id_: int | None) -> int:
+        """Only `Intake` calls this."""
         values = _columns(draft)
         values.update(id=id_, project=project, session=session)
         added = self._db.run(_INSERT, values).lastrowid or 0
@@ -278,10 +278,26 @@ class Records:
     def derived_from(self, session: int) -> list[Record]:
         return select(self._db, f"WHERE r.session = ? AND {_DERIVED}", (session,))
 
-    def retellings(self) -> list[Record]:
-        """Every record that retells others: summaries, and what a model distilled."""
-        clause = f"WHERE r.kind = 'summary' OR (json_valid(r.fields) AND {_DERIVED})"
-        return select(self._db, clause)
+    def superseded_by(self, record: int) -> list[Record]:
+        return select(self._db, "WHERE r.superseded_by = ?", (record,))
+
+    def later_versions(self, uuids: list[str]) -> list[int]:
+        """The edits of the notes that began with these UUIDs."""
+        query = """SELECT id FROM records
+                   WHERE json_extract(fields, '$.version_of') IN (SELECT value FROM json_each(?))"""
+        return self._db.column(query, (pack(uuids),))
+
+    def times_in(self, project: int) -> list[tuple[int, int | None, int]]:
+        """The id, session and time of each record of the project, or that its sessions saved."""
+        query = """SELECT id, session, ts FROM records WHERE project = ?1
+                   UNION SELECT id, session, ts FROM records
+                   WHERE session IN (SELECT key FROM sessions WHERE project = ?1) ORDER BY id"""
+        return self._db.rows(query, (project,))
+
+    def name_session(self, record: int, session: int) -> None:
+        """For a note that was saved before it was known which session had called."""
+        update = "UPDATE records SET session = ? WHERE id = ? AND session IS NULL"
+        self._db.run(update, (session, record))
 
     def _first(self, clause: str, *values: object) -> Record | None:
         return next(iter(select(self._db, clause, values)), None)

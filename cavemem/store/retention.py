@@ -82,6 +82,8 @@ class Retention:
             for table in ("records", "injections"):
                 self._db.run(f"UPDATE {table} SET session = ? WHERE session = ?", (new, old))
             self._db.run(note_work, (new,))
+            relink = "UPDATE sessions SET continues = nullif(?, key) WHERE continues = ?"
+            self._db.run(relink, (new, old))
             States(self._db).drop(old)
             States(self._db).drop(new)
             self._db.run("DELETE FROM sessions WHERE key = ?", (old,))

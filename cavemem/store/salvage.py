@@ -4,7 +4,6 @@ import os
 import shutil
 import sqlite3
 import struct
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any, NamedTuple
@@ -12,9 +11,9 @@ from typing import Any, NamedTuple
 from cavemem.base import clock, files, worker_lock
 from cavemem.base.errors import CavememError, StoreBusy
 from cavemem.base.home import Home
-from cavemem.store import fields, locks, migrations
+from cavemem.store import backups, fields, locks, migrations
 from cavemem.store.core import LOCK_WAIT, Store
-from cavemem.store.database import BACKUP_SUFFIX, Database
+from cavemem.store.database import Database
 from cavemem.store.records import Records
 
 Row = dict[str, Any]
@@ -26,7 +25,7 @@ _PAGE = 4096
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3\0", _PAGE, 2, 2, 0, 64, 32, 32, 4, 1)
 # The tables that cannot be derived from others.
 _WITHOUT_ROWID = ("aliases", "jobs", "shared")
-_WITH_ROWID = ("projects", "sessions", "records", "forgotten", "injections")
+_WITH_ROWID = ("projects", "sessions", "records", "forgotten", "dated_tombstones", "injections")
 _MAX_GAP = 1 << 24  # rowids that are tried beyond an unreadable page
 _GAP_GROWTH = 256
 _DERIVE = (
@@ -46,8 +45,7 @@ class Repair(NamedTuple):
 def repair(home: Home) -> Repair:
     """Replace the store by a sound one. Hooks spool meanwhile, and their events are then stored."""
     path = home.database
-    when = time.strftime("%Y%m%dT%H%M%S", time.gmtime())
-    aside = f"{path}.damaged-{when}-{os.getpid()}{BACKUP_SUFFIX}"
+    aside = backups.of_repair(path)
     with files.wait_for_lock(locks.maintenance_file(path), USERS_WAIT):
         worker_lock.ask_to_stop(home)
         try:

@@ -2,6 +2,7 @@
 
 from cavemem.base.light_typing import NamedTuple
 from cavemem.store.database import Database
+from cavemem.store.fields import pack
 from cavemem.store.model import Session, Visit
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
@@ -62,8 +63,11 @@ class Sessions:
 
     def delete_if_empty(self, key: int) -> None:
         delete = """DELETE FROM sessions WHERE key = ?1
-                    AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1)"""
-        if self._db.run(delete, (key,)).rowcount:
+                    AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1) RETURNING continues"""
+        for earlier in self._db.column(delete, (key,)):
+            # Its heirs quote the sessions before it, and `forget` finds them by this chain.
+            relink = "UPDATE sessions SET continues = nullif(?1, key) WHERE continues = ?2 AND ?1"
+            self._db.run(relink, (earlier, key))
             self._db.run("DELETE FROM injections WHERE session = ?", (key,))
             self._db.run("DELETE FROM states WHERE session = ?", (key,))
 
@@ -73,6 +77,23 @@ class Sessions:
     def named(self, name: str) -> list[Session]:
         """The rows of a session, the latest first."""
         return self._select("WHERE id = ? ORDER BY seen_at DESC", name)
+
+    def lineage(self, key: int) -> list[str]:
+        """The ids of this session and of all those whose task it continues."""
+        query = """WITH RECURSIVE line (key) AS (
+                       SELECT ? UNION SELECT continues FROM sessions JOIN line USING (key))
+                   SELECT id FROM sessions JOIN line USING (key)"""
+        return self._db.column(query, (key,))
+
+    def with_heirs(self, keys: list[int]) -> list[Session]:
+        """These sessions, their rows in other projects, and all those that continue any of them."""
+        clause = """WHERE key IN (
+            WITH RECURSIVE heirs (key) AS (
+                SELECT key FROM sessions WHERE id IN (
+                    SELECT id FROM sessions WHERE key IN (SELECT value FROM json_each(?)))
+                UNION SELECT s.key FROM sessions s JOIN heirs ON s.continues = heirs.key)
+            SELECT key FROM heirs)"""
+        return self._select(clause, pack(keys))
 
     def every(self, project: int | None) -> list[Session]:
         """The sessions of a project, or of all, in the order in which they were stored."""
@@ -112,6 +133,9 @@ class Sessions:
         clause = """WHERE project = ? AND worked_at IS NULL AND transcript != ''
                     ORDER BY key DESC LIMIT ?"""
         return self._select(clause, project, limit)
+
+    def without_records(self) -> list[Session]:
+        return self._select("WHERE NOT EXISTS (SELECT 1 FROM records WHERE session = key)")
 
     def worked_since(self, project: int, apart_from: int, ts: int) -> bool:
         """Whether another session of the project has made a record since that time."""

@@ -8,9 +8,10 @@ from cavemem.base import files, log, worker_lock
 from cavemem.base.errors import StoreError
 from cavemem.base.home import Home
 from cavemem.base.light_typing import BinaryIO
-from cavemem.store import locks
+from cavemem.store import backups, locks
 from cavemem.store.core import LOCK_WAIT, Store
-from cavemem.store.database import BACKUP_SUFFIX, FORMAT, Database, backups, cannot_open
+from cavemem.store.database import FORMAT, Database, cannot_open
+from cavemem.store.tombstones import record_keys
 
 _WAIT_FOR_ANOTHER = 600.0  # seconds
 _RETRY_AFTER = 300.0
@@ -66,7 +67,7 @@ def _migrate(home: Home, db: Database, found: int) -> None:
     worker_lock.ask_to_stop(home)  # it is of the old version, and keeps a new one from starting
     db.configure()
     db.choose_journal()
-    _back_up(home, db, f"{home.database}.v{found}{BACKUP_SUFFIX}")
+    _back_up(home, db, backups.of_upgrade(home.database, found))
     migrations.migrate(db)
     # Hooks still spool, so none of them has to wait for this backlog or work it off.
     Store(home, db).catch_up()
@@ -75,7 +76,7 @@ def _migrate(home: Home, db: Database, found: int) -> None:
 def _back_up(home: Home, db: Database, path: str) -> None:
     import shutil  # hooks import this module, to start an upgrade
 
-    for leftover in backups(home.database):
+    for leftover in backups.from_upgrades(home.database):
         if leftover.endswith((".tmp", ".tmp-journal")):  # of an upgrade that was killed
             files.remove(leftover)
     free = shutil.disk_usage(os.path.dirname(path)).free
@@ -99,7 +100,7 @@ def _settle_moved_records(main: Store) -> None:
     for home in homes:
         with suppress(StoreError), Store.open(home) as own, main.transaction():
             for record in own.records.stream():
-                main.erasure.remove_tombstones(record)
+                main.tombstones.remove(record_keys(record))
     for home in homes:
         with suppress(StoreError), Store.open(home) as own, own.transaction():
-            own.erasure.add_tombstones(main.erasure.tombstones())
+            own.tombstones.add(main.tombstones.of_records())

@@ -9,7 +9,8 @@ from typing import BinaryIO
 from cavemem.base import clock, files
 from cavemem.base.errors import CavememError
 from cavemem.base.project import locate
-from cavemem.memory import erasure, views
+from cavemem.forgetting import erasing
+from cavemem.memory import views
 from cavemem.memory.workspace import record_named
 from cavemem.store import Store
 from cavemem.store.model import GLOBAL, Cleared
@@ -64,7 +65,7 @@ class Member:
         """An earlier hand-off of the same task stays, since a colleague's work may build on it."""
         store, remote = self._store, self.writable_remote(project, "the task")
         with store.transaction():
-            added = store.records.add(project, None, task)
+            added = store.intake.add(project, None, task)
             store.sharing.link(task.uuid, remote, mine=True, changes=1)
         return self._sending([views.handle(added or 0)])
 
@@ -195,7 +196,7 @@ class Member:
             store.sharing.unlink_all()
             store.outbox.close()
             files.remove(self._path)
-        erasure.wipe(store)
+        erasing.finish(store)
         return {"removed": len(theirs), "unsent": unsent}
 
     def membership(self) -> Membership:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cavemem.base.project import Place
-from cavemem.memory import erasure
+from cavemem.forgetting import erasing
 from cavemem.memory.workspace import record_named
 from cavemem.privacy import secrets
 from cavemem.privacy.gate import Gate
@@ -72,7 +72,7 @@ class _Receiver:
         withdrawn = [row.uuid for row in batch if row.forgotten and self._is_linked(row)]
         held = [uuid for uuid in withdrawn if store.records.by_uuid(uuid)]
         if held:
-            erasure.forget(store, held)
+            erasing.forget(store, [record_named(store, uuid).id for uuid in held])
         with store.bulk_transaction():
             for link in filter(None, map(store.sharing.link_of, held)):
                 store.sharing.mark_sent(link)
@@ -106,7 +106,7 @@ class _Receiver:
             store.records.rewrite(old, revised, spread=False)
         elif not old and not self._add(cleared):
             # It was forgotten here while we were not linked, as between leaving and joining again.
-            if row.author == self._me and store.erasure.uuid_was_forgotten(row.uuid):
+            if row.author == self._me and store.tombstones.has_uuid(row.uuid):
                 store.sharing.link(row.uuid, self._remote, mine=True, changes=1)
             return False
         store.sharing.link(row.uuid, self._remote, mine=row.author == self._me, changes=0)
@@ -116,11 +116,13 @@ class _Receiver:
 
     def _add(self, record: Cleared) -> bool:
         store, session = self._store, None
-        if not record.text.strip() or store.erasure.uuid_was_forgotten(record.uuid):
+        if not record.text.strip() or store.records.is_known(record):
+            return False
+        if store.intake.has_forgotten_record(self._project, None, record):
             return False
         if _is_task(record.kind, record.details.attributes):
             session = tasks.session_for(store, self._project, record, self._me)
-        return store.records.add(self._project, session, record) is not None
+        return store.intake.add(self._project, session, record) is not None
 
 
 def _is_task(kind: str, given: Mapping[str, Any]) -> bool:

@@ -114,7 +114,7 @@ def _send_together(store: Store, server: Server, links: list[Link]) -> int:
         if record:
             ids.append(record.id)
             rows.append(_row(gate.text, link.remote, record))
-        elif store.erasure.uuid_was_forgotten(link.uuid):
+        elif store.tombstones.has_uuid(link.uuid):
             withdrawn.append((link.remote, link.uuid))
     with server.transaction():
         # A database in SQL_ASCII cannot read JSON's escapes for other letters.

@@ -1,19 +1,24 @@
 """A store as rows, and rows as JSON lines. docs/data.md describes the format."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import islice
 from typing import BinaryIO
 
+from cavemem.base import clock
 from cavemem.base.home import Home
+from cavemem.base.text import decoded
 from cavemem.ingest import live_transcripts
 from cavemem.store import Store, fields
 from cavemem.store.model import Session
+from cavemem.store.tombstones import Dated
 from cavemem.transfer.rows import Row, Rows
 
-FORMAT = 2
+FORMAT = 3
 _KEYS_PER_ROW = 1000
+_HEADER_BYTES = 400
 # Some readers take these characters for line breaks.
 _ESCAPES = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 
@@ -40,6 +45,17 @@ def write(main_home: Home, file: BinaryIO, since: int | None = None) -> int:
     return count
 
 
+def is_export(path: str) -> bool:
+    """Whether the file begins with our header."""
+    with open(path, "rb") as file:
+        start = decoded(file.read(_HEADER_BYTES))
+    try:
+        header = json.loads(start.partition("\n")[0])
+    except ValueError:
+        return False
+    return isinstance(header, dict) and header.get("type") == "cavemem"
+
+
 def rows(stores: Sequence[Store], projects: Sequence[int | None] = (None,)) -> Iterator[Row]:
     """The header, the tombstones, and then the content of these projects. None means all."""
     whole = sum(store.records.count() for store in stores) if None in projects else 0
@@ -53,7 +69,7 @@ def rows(stores: Sequence[Store], projects: Sequence[int | None] = (None,)) -> I
 
 
 def _recent_rows(stores: Sequence[Store], since: int) -> Iterator[Row]:
-    """A task goes whole, with the sessions that it continues. Tombstones have no time, so all go."""
+    """A task goes whole, with the sessions that it continues. All tombstones go."""
     chosen = []
     for store in stores:
         sessions = _with_predecessors(store, store.sessions.recent(None, since=since))
@@ -85,16 +101,21 @@ def _head(stores: Sequence[Store], records: int) -> Iterator[Row]:
     keys = iter(_tombstones(stores))
     while batch := list(islice(keys, _KEYS_PER_ROW)):
         yield tombstone_row(batch)
+    yield from map(dated_row, sorted({one for store in stores for one in store.tombstones.dated()}))
 
 
 def tombstone_row(keys: Iterable[int]) -> Row:
     return {"type": "forgotten", "keys": [f"{key:x}" for key in keys]}
 
 
+def dated_row(tombstone: Dated) -> Row:
+    return tombstone_row([tombstone.key]) | {"ts": clock.iso(tombstone.ts)}
+
+
 def _tombstones(stores: Sequence[Store]) -> list[int]:
-    keys = {key for store in stores for key in store.erasure.tombstones()}
+    keys = {key for store in stores for key in store.tombstones.of_records()}
     if keys and len(stores) > 1:  # what one store forgot and another holds must not be deleted
         for store in stores:
-            for _, living in store.erasure.identities():
+            for _, living in store.tombstones.identities():
                 keys.difference_update(living)
     return sorted(keys)

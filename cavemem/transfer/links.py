@@ -1,7 +1,9 @@
 """What records and sessions say about each other. It is applied last, when both ends are stored."""
 
+from cavemem.forgetting import erasing
 from cavemem.store import Store
 from cavemem.store.model import Draft
+from cavemem.store.tombstones import Dated, summaries_key
 from cavemem.transfer.sink import Owner, Sink
 from cavemem.work import upkeep
 
@@ -60,9 +62,16 @@ def _supersede(store: Store, old_uuid: str, new_uuid: str) -> None:
     old, new = store.records.by_uuid(old_uuid), store.records.by_uuid(new_uuid)
     if old and new and not old.superseded_by and store.knowledge.successor(new).id != old.id:
         store.records.supersede(old.id, new.id)
+    elif old and not old.revised_at and store.tombstones.has_uuid(new_uuid):
+        erasing.keep_replaced(store, old.id)
 
 
 def _continue(store: Store, key: int, name: str) -> None:
+    session = store.sessions.by_key(key)
+    marks = store.tombstones.times([summaries_key(name)])
+    if session and marks:  # the earlier session may be gone, and then no link can lead to its mark
+        store.tombstones.add_dated([Dated(summaries_key(session.id), marks[-1])])
+        upkeep.drop_withheld_summaries(store, key)
     for earlier in store.sessions.named(name)[:1]:
         if earlier.key != key and not store.states.predecessor(key):
             store.states.link(key, earlier.key)

@@ -9,6 +9,7 @@ from cavemem.base.project import Place
 from cavemem.base.text import well_formed
 from cavemem.store import Store, fields, format1
 from cavemem.store.model import CAPTURED, ORIGINS, STATUSES, Draft, Visit, kind_named
+from cavemem.store.tombstones import Dated
 from cavemem.transfer import deletions, projects
 from cavemem.transfer.export import FORMAT
 from cavemem.transfer.links import Links
@@ -32,6 +33,7 @@ class Merger:
         self._format = 1  # the npm package's export has no header
         self._announced = 0  # records that headers have promised, and that have not come yet
         self._tombstones: set[int] = set()
+        self._dated: set[Dated] = set()
         self._projects: dict[str, Owner] = {}  # by the UUID in the file
         self._sessions: dict[tuple[str, str], Owner] = {}  # by id and project
         self._refused: set[Owner] = set()  # sessions that had a record which was not stored
@@ -40,7 +42,7 @@ class Merger:
     def take(self, row: Row, adopt: bool = True) -> bool:
         """Return False for a record whose session is unknown, unless `adopt` says to create it."""
         if row.get("type") == "forgotten":
-            self._tombstones.update(_key(key) for key in texts_in(row, "keys"))
+            self._note_tombstones(row)
             return True
         self._apply_tombstones()
         match row.get("type"):
@@ -73,13 +75,21 @@ class Merger:
         if type(row.get("records")) is int:
             self._announced += row["records"]
 
+    def _note_tombstones(self, row: Row) -> None:
+        keys, ts = [_key(key) for key in texts_in(row, "keys")], time_in(row, "ts")
+        if ts is None:
+            self._tombstones.update(keys)
+        else:
+            self._dated.update(Dated(key, ts) for key in keys)
+
     def _apply_tombstones(self) -> None:
-        keys, self._tombstones = self._tombstones, set()
-        if not keys:
+        keys, dated = self._tombstones, self._dated
+        if not (keys or dated):
             return
+        self._tombstones, self._dated = set(), set()
         self._sink.commit()
         for store in self._sink.every_store():
-            self._sink.report.forgotten += deletions.apply(store, keys)
+            self._sink.report.forgotten += deletions.apply(store, keys, dated)
         self._sessions.clear()  # some may have gone with their records
 
     def _project(self, row: Row) -> None:
@@ -144,7 +154,7 @@ class Merger:
         if store not in self._last_ids:
             self._last_ids[store] = store.records.last_id()
         stored = None
-        if self._is_unwanted(owner, draft, text_in(row, "session_id")):
+        if self._is_twin(owner, draft):
             self._sink.report.known += 1
         else:
             stored = self._sink.record(owner, draft, self._kept_id(store, row))
@@ -158,19 +168,19 @@ class Merger:
         if self._last_ids[store] or self._sink.is_mirror:
             self._links.note_record(owner, draft, stored)
 
-    def _is_unwanted(self, owner: Owner, draft: Draft, session: str) -> bool:
-        """Whether it is an event that this store has, or has forgotten, under another UUID; or a
-        summary that may quote what this store has forgotten."""
+    def _is_twin(self, owner: Owner, draft: Draft) -> bool:
+        """Whether it is an event that this store has under another UUID."""
         store, last_id = owner.store, self._last_ids[owner.store]
         if not (last_id and draft.uuid and owner.session and draft.kind in CAPTURED):
             return False
-        if store.records.has_uuid(draft.uuid):
+        if (
+            draft.event_key is not None
+            or draft.details.derived
+            or store.records.has_uuid(draft.uuid)
+        ):
             return False
-        if draft.details.derived:
-            return store.erasure.was_scrubbed(well_formed(session))
         draft = draft._replace(text=well_formed(draft.text))
-        is_twin = draft.event_key is None and store.records.has_twin(owner.session, draft, last_id)
-        return is_twin or store.erasure.twin_was_forgotten(draft)
+        return store.records.has_twin(owner.session, draft, last_id)
 
     def _kept_id(self, store: Store, row: Row) -> int | None:
         """In a store that was empty, our own export's records keep their ids."""

@@ -7,7 +7,7 @@ from cavemem.base import files
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home, project_store
 from cavemem.base.project import Place
-from cavemem.memory import erasure
+from cavemem.forgetting import erasing
 from cavemem.store import Store
 from cavemem.transfer import export
 from cavemem.transfer.merge import Merger
@@ -34,7 +34,7 @@ def create(main_home: Home, place: Place, adopt: bool) -> Created:
             main_home.register_store(place)  # first, so that new events go to the new store
         main.drain()
         moved = _move(main, main.projects.find(place), main_home.using(path), place)
-        return Created(path, moved, erasure.wipe(main))
+        return Created(path, moved, erasing.finish(main))
 
 
 def _check(main: Store, place: Place, adopt: bool) -> None:

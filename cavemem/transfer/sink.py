@@ -12,8 +12,8 @@ from cavemem.base.home import Home
 from cavemem.base.ids import digest
 from cavemem.base.project import Place, locate, places_of, remote_at
 from cavemem.base.text import well_formed
+from cavemem.forgetting import erasing
 from cavemem.ingest.tool_calls import EXCLUDED_MARK, without_excluded
-from cavemem.memory import erasure
 from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.pauses import Pauses
@@ -72,8 +72,9 @@ class Sink:
         self.skips_excluded_projects = False  # a move between stores must lose nothing
         self.pauses: Pauses | None = None  # for what another tool captured on this machine
         self.is_mirror = False  # then what it stores is not sent back, to the mirror or to the team
-        self._unwiped: set[Store] = set()
+        self._blank: set[Store] = set()  # they held neither a record nor a tombstone when opened
         self._places_of = cache(self._find_places)
+        self._checkout_of = cache(lambda store, project: store.projects.checkout(project))
         self._route = route
         self._stores: dict[str, Store] = {}  # by path
         self._current: Store | None = None
@@ -93,12 +94,19 @@ class Sink:
             for store in self._stores.values():
                 closing.enter_context(store)
             self._transaction.__exit__(kind, error, traceback)
-            if error is None and (self.report.added or self.report.updated):
-                for store in self._unwiped:
-                    erasure.wipe(store)
+            if error is None:
                 for store in self._stores.values():
-                    tasks.update_all(store)
-                    store.request_sync()
+                    self._finish(store)
+
+    def _finish(self, store: Store) -> None:
+        if self.report.added or self.report.updated:
+            tasks.update_all(store)
+            store.request_sync()
+        if store.tombstones.dated():
+            with store.transaction():
+                erasing.delete_names(store)
+        if store.erasure.is_pending():
+            erasing.finish(store)
 
     def use(self, store: Store) -> Store:
         """Begin a transaction on the store, or go on with its open one.
@@ -164,7 +172,8 @@ class Sink:
         if self.skips_excluded_projects and self._is_switched_off(owner, draft):
             self.report.left_out += 1
             return None
-        cleared = clear(without_excluded(draft, self.gate), self.gate)
+        gate = self.gate.at(self._checkout_of(owner.store, owner.project))
+        cleared = clear(without_excluded(draft, gate), gate)
         if not cleared.text.strip():
             return None
         records = self.use(owner.store).records
@@ -173,23 +182,33 @@ class Sink:
         if known and version(cleared) > version(known):
             self._revise(owner.store, known, cleared)
             stored = known.id
+        elif not known and self._was_forgotten(owner, cleared):
+            self.report.known += 1
+            stored = None
+            if draft.uuid and self.is_mirror:  # so that it goes from the server too
+                owner.store.tombstones.add([digest(draft.uuid)])
         else:
             stored = self.add(owner, cleared, id_)
         if stored and self.is_mirror:
             owner.store.outbox.take_back(stored)
         return stored
 
+    def _was_forgotten(self, owner: Owner, cleared: Cleared) -> bool:
+        """One export is consistent in itself, so it is restored whole. A mirror has several writers."""
+        if owner.store in self._blank and not self.is_mirror:
+            return False
+        return owner.store.intake.has_forgotten_record(owner.project, owner.session, cleared)
+
     def _revise(self, store: Store, known: Record, cleared: Cleared) -> None:
         self.report.updated += 1
         is_hidden = cleared.text.endswith(EXCLUDED_MARK) and cleared.text != known.text
         if is_hidden or cleared.text.count(MASK) > known.text.count(MASK):  # `redact` was run there
             store.erasure.overwrite(known, cleared)
-            self._unwiped.add(store)
         else:
             store.records.rewrite(known, cleared, spread=not self.is_mirror)
 
     def add(self, owner: Owner, cleared: Cleared, id_: int | None = None) -> int | None:
-        stored = self.use(owner.store).records.add(owner.project, owner.session, cleared, id_)
+        stored = self.use(owner.store).intake.add(owner.project, owner.session, cleared, id_)
         if stored is None:
             self.report.known += 1
         else:
@@ -199,8 +218,10 @@ class Sink:
     def _open(self, home: Home) -> Store:
         if home.database not in self._stores:
             self.commit()  # opening may upgrade the store, which takes time
-            self._stores[home.database] = Store.open(home)
-            self._stores[home.database].catch_up()
+            store = self._stores[home.database] = Store.open(home)
+            store.catch_up()
+            if not (store.records.last_id() or store.tombstones.exist()):
+                self._blank.add(store)
         return self._stores[home.database]
 
     def _project_at(self, cwd: str) -> Owner:

@@ -47,7 +47,7 @@ def listen(port: int) -> socket.socket:
         ) from None
 
 
-def serve(listener: socket.socket, token: str) -> None:
+def serve(listener: socket.socket, token: str, ticket: str) -> None:
     # Windows takes these from the registry, which is often wrong, and browsers then refuse the files.
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -66,7 +66,7 @@ def serve(listener: socket.socket, token: str) -> None:
         ),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _http_error})
-    guarded = Guard(app, token, listener.getsockname()[1])
+    guarded = Guard(app, token, listener.getsockname()[1], ticket)
     config = uvicorn.Config(
         guarded, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
     )

@@ -14,6 +14,7 @@ from cavemem.memory import (
     conversations,
     everywhere,
     file_history,
+    forgetting,
     handoffs,
     listings,
     replies,
@@ -208,7 +209,8 @@ def forget_session(memory: Memory, id: str) -> replies.Forgotten:
     """Delete a session's records in this project for good. It needs the whole id."""
     store = memory.workspace.store
     found = memory.workspace.session(session_named(store, id).id)
-    return memory.forget(*store.records.ids_of(found.key))
+    selection = forgetting.Selection(found.id, session_project=found.project)
+    return forgetting.forget_selected(memory.workspace, selection)
 
 
 @route("GET", "/conversations/{id}")
@@ -269,7 +271,7 @@ def activity(memory: Memory, days: int = 30, utc_offset: int = 0) -> rest.Activi
 @route("GET", "/stats")
 def stats(memory: Memory, since: str | None = None) -> replies.Stats:
     """All projects' work by day, project and IDE, the tokens injected, and the size on disk."""
-    return statistics.stats(memory.workspace, clock.parse(since, local=True) if since else 0)
+    return statistics.stats(memory.workspace, clock.parse(since) if since else 0)
 
 
 @route("GET", "/injections")

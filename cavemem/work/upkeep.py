@@ -18,6 +18,7 @@ from cavemem.work.state import Work
 _HOOK_LAG_MS = 500  # between a prompt's time in a transcript and its hook's
 _MAX_CHAIN = 50
 _MAX_RULES = 200
+_EVERY = -1
 
 
 def update(store: Store, session: Session) -> Work:
@@ -103,8 +104,16 @@ def _link(store: Store, session: Session, records: list[Record]) -> bool:
             continue
         if task:
             store.states.link(session.key, task.session.key)
+            drop_withheld_summaries(store, session.key)
         return task is not None
     return False
+
+
+def drop_withheld_summaries(store: Store, session: int) -> None:
+    """Inside a transaction, once it is known which session this one continues."""
+    for record in store.records.latest(session, "summary", _EVERY):
+        if record.draft().is_an_ides_summary and store.intake.withholds_summary(session, record.ts):
+            store.erasure.forget(record)
 
 
 def _inherited(store: Store, session: Session) -> Work:
@@ -139,13 +148,13 @@ def _save_rules(store: Store, record: Record) -> None:
             continue
         current = store.knowledge.current(record.project, ["rule"], _MAX_RULES)
         if any(rule.text.casefold() == sentence.casefold() for rule in current):
-            store.erasure.add_tombstones([key])  # or it would return once the first is forgotten
+            store.tombstones.add([key])  # or it would return once the first is forgotten
             continue
         # It is raw, so the sharing setting leaves it alone, as it does prompts.
         # Each machine that has the prompt draws the same rule, so it must give it the same UUID.
         uuid = uuid7(record.ts, noise=slug(record.uuid, sentence) + slug(sentence, record.uuid))
         draft = Draft("rule", "user", record.ts, sentence, Details(raw=True), key, uuid)
-        added = store.records.add(record.project, record.session_key, clear(draft, store.gate))
+        added = store.intake.add(record.project, record.session_key, clear(draft, store.gate))
         if added:
             settle_rule(store, added)
 

@@ -46,9 +46,10 @@ _EXIT_CODE = (
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     # The hook itself runs in our plugin's folder. With no workspace, the work goes under the home.
-    folders = [path for path in listed(payload.get("workspacePaths")) if isinstance(path, str)]
-    folder = folder_of_uri(next(iter(folders), os.path.expanduser("~")))
-    base = Event("alive", string(payload, "conversationId"), folder)
+    paths = listed(payload.get("workspacePaths"))
+    roots = tuple(folder_of_uri(path) for path in paths if isinstance(path, str))
+    folder = next(iter(roots), os.path.expanduser("~"))
+    base = Event("alive", string(payload, "conversationId"), folder, roots=roots)
     transcript = string(payload, "transcriptPath")
     match name:
         case "PreInvocation":  # before each model call; the id keeps the prompt from doubling

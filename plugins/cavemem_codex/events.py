@@ -18,6 +18,7 @@ from cavemem.plugin.events import (
     text_of,
     usual_event,
 )
+from cavemem.plugin.reading import folder_of_uri
 
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
@@ -82,14 +83,17 @@ def _tool_call(payload: Payload) -> ToolCall:
     call = ToolCall(name, _ACTIONS.get(name, "other"), payload.get("tool_input"), output, "ok")
     if call.action != "shell":  # a failed patch or MCP call fires no hook at all
         return call
-    code = _exit_code(string(payload, "transcript_path"), string(payload, "tool_use_id"))
+    item = _finished(string(payload, "transcript_path"), string(payload, "tool_use_id"))
+    code, folder = integer(item, "exit_code"), folder_of_uri(string(item, "cwd"))
+    if folder:
+        call = call._replace(arguments={**inner(payload, "tool_input"), "cwd": folder})
     return call._replace(outcome=outcome_of(code), exit_code=code)
 
 
-def _exit_code(transcript: str, call: str) -> int | None:
-    """The payload has none, but by now the transcript usually does."""
+def _finished(transcript: str, call: str) -> Payload:
+    """The payload has neither the exit code nor the folder, but by now the transcript usually does."""
     for entry in last_entries(transcript, call):
         item = inner(entry, "payload", "item")
         if item.get("id") == call:
-            return integer(item, "exit_code")
-    return None
+            return item
+    return {}

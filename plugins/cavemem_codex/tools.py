@@ -4,7 +4,7 @@ import os
 import re
 
 from cavemem.plugin.events import Payload, ToolCall, inner, integer, outcome_of, string, text_of
-from cavemem.plugin.reading import NamedTuple, listed
+from cavemem.plugin.reading import NamedTuple, folder_of_uri, listed
 
 SHELLS = ("shell", "shell_command", "exec_command", "local_shell")
 _VERBS = {"add": "Add", "update": "Update", "delete": "Delete"}
@@ -81,7 +81,8 @@ def question(arguments: Payload, output: str) -> ToolCall:
 def finished_item(item: Payload, cwd: str) -> ToolCall | None:
     match item.get("type"):
         case "CommandExecution":
-            code, arguments = integer(item, "exit_code"), {"command": _command(item.get("command"))}
+            code, folder = integer(item, "exit_code"), folder_of_uri(string(item, "cwd"))
+            arguments = {"command": _command(item.get("command")), "cwd": folder}
             call = ToolCall(
                 "Bash",
                 "shell",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cavemem.plugin.calls import checklist, plain_call, with_printed_exit_code
+from cavemem.plugin.calls import checklist, is_our_tool, plain_call, with_printed_exit_code
 from cavemem.plugin.events import Action, Event, Payload, ToolCall, inner, string, text_of
 from cavemem.plugin.reading import document, folder_of_uri, listed
 from cavemem.plugin.turns import Part, Result, Use, assemble, texts
@@ -21,11 +21,6 @@ _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(["Search", "List", "grep_search", "ls"], "search"),
     "Checklist": "plan",
 }
-# Continue gives a server's tools no prefix.
-_OUR_TOOLS = (
-    "search timeline get_observations list_sessions remember recall forget get_context summarize "
-    "review add_observation review_observation delete_observation"
-).split()
 
 
 def read(path: Path) -> Iterator[Event | None]:
@@ -64,7 +59,7 @@ def _call(now: Event, state: Payload) -> Iterator[Part]:
 
 
 def _tool_call(name: str, arguments: object, state: Payload, failed: bool) -> ToolCall | None:
-    if name in _OUR_TOOLS:
+    if is_our_tool(name, arguments):  # Continue gives a server's tools no prefix
         return None
     output = text_of(state.get("output"))
     call = plain_call(_ACTIONS, name, arguments, output, failed)

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 
+from cavemem.plugin.calls import is_our_tool
 from cavemem.plugin.events import (
     Action,
     ContextRules,
@@ -17,6 +18,7 @@ from cavemem.plugin.events import (
     string,
     text_of,
 )
+from cavemem.plugin.reading import listed
 
 # Cloud agents get no sessionStart, so a first prompt briefs too.
 CONTEXT = ContextRules(
@@ -36,23 +38,24 @@ _ACTIONS: dict[str, Action] = {
     "TodoWrite": "plan",
     "CreatePlan": "proposal",
 }
-# Cursor names an MCP tool without its server. `search` is too common a name: its result tells.
-_OUR_TOOLS = (
-    "timeline", "get_observations", "list_sessions", "remember", "recall", "forget", "get_context",
-    "summarize", "review", "add_observation", "review_observation", "delete_observation",
-)  # fmt: skip
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     if "hookEventName" in payload and not is_caller(payload, env):
         raise OtherIde("", name)  # Grok Build reads Cursor's hooks too
-    roots = payload.get("workspace_roots")
-    first = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    roots = tuple(
+        _path(root) for root in listed(payload.get("workspace_roots")) if isinstance(root, str)
+    )
     cwd = _path(string(payload, "cwd"))
     # The hook's own directory is ~/.cursor. With no folder open, the work goes under the home.
-    root = _path(first or env.get("CURSOR_PROJECT_DIR", "")) or cwd or os.path.expanduser("~")
+    root = (
+        next(iter(roots), "")
+        or _path(env.get("CURSOR_PROJECT_DIR", ""))
+        or cwd
+        or os.path.expanduser("~")
+    )
     base = Event("alive", string(payload, "conversation_id", "session_id"), cwd or root, root)
-    base = base._replace(transcript=string(payload, "transcript_path"))
+    base = base._replace(transcript=string(payload, "transcript_path"), roots=roots)
     turn = string(payload, "generation_id")
     match name:
         case "sessionStart":
@@ -96,7 +99,7 @@ def follow(path: str, start: int) -> Iterator[Event | int | None]:
 
 
 def tool_call(name: str, arguments: object) -> ToolCall | None:
-    if not name or name.removeprefix("MCP:") in _OUR_TOOLS:
+    if not name or is_our_tool(name.removeprefix("MCP:"), arguments):  # it names no server
         return None
     return ToolCall(name, _ACTIONS.get(name, "other"), arguments)
 

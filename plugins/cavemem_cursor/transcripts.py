@@ -14,7 +14,7 @@ def read(path: StrPath, cwd: str) -> Iterator[Event | None]:
     session = os.path.basename(path).removesuffix(".jsonl")
     speech = Speech()
     for number, (_, entry) in enumerate(entries(path)):
-        now = Event("alive", session, cwd, id=f"line {number}", ts=written + number)
+        now = Event("alive", session, cwd, id=f"line {number}", ts=written + number, since=0)
         blocks = inner(entry, "message").get("content")
         if string(entry, "type") == "turn_ended":
             yield from _ended(now, string(entry, "status"), string(entry, "error"), speech)
@@ -34,7 +34,7 @@ def open_turn(path: StrPath) -> Iterator[Event]:
         elif event.kind in ("remark", "stop"):
             found.append(event)
     written = int(os.path.getmtime(path) * 1000)
-    return (event._replace(ts=written) for event in found)
+    return (event._replace(ts=written, since=None) for event in found)
 
 
 def _ended(now: Event, status: str, error: str, speech: Speech) -> Iterator[Event]:

@@ -111,8 +111,7 @@ class _Reader:
 def _text(entry: Payload) -> str:
     content = entry.get("displayContent") or entry.get("content")
     parts = content if isinstance(content, list) else [{"text": content}]
-    text = "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
-    return text.partition("\n--- Content from referenced files ---")[0]
+    return "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
 
 
 def _open(path: StrPath, start: int) -> tuple[Payload, Iterator[tuple[int, Any]]]:

@@ -48,7 +48,8 @@ def encode(name: str, context: str) -> str:
 
 def _tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall:
     failed = failed or inner(result).get("success") is False
-    call = plain_call(_ACTIONS, name, arguments, result, failed)
+    # Some builds of the editor send `{}` in place of any tool's arguments.
+    call = plain_call(_ACTIONS, name, arguments or None, result, failed)
     given = inner(arguments)
     if call.action == "read" and len(listed(given.get("operations"))) == 1:
         return call._replace(arguments=given["operations"][0])

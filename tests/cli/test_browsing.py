@@ -176,12 +176,12 @@ def test_with_no_command_a_terminal_gets_the_state_of_the_work(box):
         assert part in text
 
 
-def test_a_terminal_gets_local_times_colour_and_a_pager_and_a_pipe_gets_none(work):
+def test_a_terminal_gets_colour_and_a_pager_and_a_pipe_gets_neither(work):
     assert "2026-03-14 22:00" in seen(
         work, "search", "rename", "--before", "2026-03-15", TZ=LOS_ANGELES
     )
     piped = work.with_env(TZ=LOS_ANGELES, FORCE_COLOR="1").cli("search", "rename").stdout
-    assert piped == "#1  2026-03-15T05:00Z  prompt, codex\n    Rename the invoice module\n"
+    assert piped == "#1  2026-03-14 22:00  prompt, codex\n    Rename the invoice module\n"
     assert "\x1b[1;33mRename" in on_terminal(work, "search", "rename", PAGER="less")
     assert "paged: " in seen(work, "sessions", PAGER="sed 's/^/paged: /'")
     for command in ((), ("status",), ("handoff",)):

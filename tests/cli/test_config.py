@@ -50,9 +50,8 @@ def test_the_npm_packages_settings_load_and_keep_env_files_out(box):
     box.write(".cavemem/settings.json", NPM_SETTINGS)
     assert box.cli("config", "show").stderr == ""
     assert box.json("config", "get", "compression.intensity") == "ultra"
-    assert "**/.env*" in box.json("config", "get", "privacy.excludePatterns")
-    box.cli("config", "set", "privacy.excludePatterns", "[]")
-    assert box.json("config", "get", "privacy.excludePatterns") == []
+    box.session().shell("cat .env", "SUPPLIER=aardvark")
+    assert box.texts() == ["Bash on .env [excluded: not stored]"]
 
 
 def test_an_unknown_key_is_a_warning_and_is_kept(box):

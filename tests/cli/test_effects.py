@@ -105,6 +105,5 @@ def test_the_viewer_opens_a_browser_unless_told_not_to(box):
     browser = box.write("browser", '#!/bin/sh\necho "$1" > "$HOME/opened"\n')
     browser.chmod(0o755)
     with viewer(box.with_env(BROWSER=str(browser)), flags=()) as url:
-        eventually(
-            lambda: (box.home / "opened").exists() and url in (box.home / "opened").read_text()
-        )
+        page, opened = url.partition("?")[0], box.home / "opened"
+        eventually(lambda: opened.exists() and page in opened.read_text())

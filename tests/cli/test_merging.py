@@ -48,7 +48,11 @@ def test_a_second_export_carries_reviews_and_deletions(box, laptop):
     box.remember("Port 81", "--topic", "port")
     box.cli("forget", "--session", "s", "--yes")
     report = send(box, laptop)
-    assert (report["added"], report["updated"], report["forgotten"]) == (1, 1, 1)
+    assert (report["added"], report["updated"], report["forgotten"]) == (
+        1,
+        1,
+        2,
+    )  # with its summary
     assert state(laptop) == state(box)
     laptop.cli("import", stale)
     assert state(laptop) == state(box)

@@ -71,3 +71,16 @@ def test_its_hook_lines_and_receipts(box, release):
     assert {
         name: content.decode() for name, content in box.snapshot().items() if content
     } == CONFIGS
+
+
+def test_format_2_keeps_its_exclusions_its_mirror_and_what_it_had_forgotten(box):
+    restore(box, FORMATS / "2")
+    box.cli("status")
+    session = box.session("compacted")
+    for name in ("payroll/june.csv", ".env"):
+        session.shell(f"cat {name}", "aardvark")
+    assert b"aardvark" not in box.stored_bytes()
+    session.fire("PostCompact", compact_summary="It retells the forgotten prompt.")
+    summaries = box.sql("SELECT text FROM records WHERE kind = 'summary' AND fields = '{}'")
+    assert summaries == [("The invoices are being indexed.",)]
+    assert box.sql("SELECT 1 FROM outbox WHERE subject = 'dated tombstone'")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cavemem.context import terse
 from support.mcp_client import serve
 
-WORDY = "Basically, we moved the parser in order to fix the crash, and the tests are green. " * 3
+WORDY = "Basically, we moved the parser in order to fix the crash, and the tests are green. " * 8
 KEPT = [
     "It is not just the cache.",
     "It might be a race.",
@@ -86,6 +86,7 @@ def test_long_output_shrinks_to_what_was_asked_and_its_errors(box):
 
 def test_the_settings_govern_hits_and_briefings(box):
     box.remember(WORDY.strip())
+    box.quick_session().answer(WORDY.strip())
     lite, whole = "we moved the parser to fix", "Basically, we moved the parser in order to"
     for compression, in_hits, in_briefings in [
         ({}, "we moved parser to fix crash, and tests are green", lite),

@@ -144,12 +144,12 @@ def test_the_switch_leaves_a_few_lines(box):
     assert FULL not in session.prompt("continue")
 
 
-def test_continue_keeps_the_text_off_the_command_line_where_hooks_deliver_it(box):
+def test_continue_names_the_command_that_prints_the_text_unless_hooks_deliver_it(box):
     session = unfinished(box)
     unhooked = box.cli("continue", "--in", "gemini-cli", "--dry-run", "--", "--yolo")
     *command, prompt = shlex.split(unhooked.stdout)
     assert command == ["cd", str(box.project), "&&", "gemini", "--yolo", "-i"]
-    assert FULL in prompt
+    assert prompt.endswith(f"first run: {box.bin}/cavemem handoff {session.id}")
     assert REQUEST in unhooked.stderr
 
     box.cli("install", "--ide", "claude-code")

@@ -56,8 +56,8 @@ def test_what_the_user_approved_in_codex_still_runs_with_the_safer_line(box, com
             )
     box.cli(*command.split())
     lines = trust_by_command(box)
-    assert {(line.split()[1], status) for line, status in lines.items()} == {
-        ("PYTHONPATH=", "trusted")
+    assert {("PYTHONPATH=" in line, status) for line, status in lines.items()} == {
+        (True, "trusted")
     }
     codex.run(box, "Tune the cache.", [Say("Tuned.")])
     assert box.texts() == ["Tune the cache.", "Tuned."]

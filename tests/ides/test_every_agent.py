@@ -47,7 +47,7 @@ def records_of(box, ide):
 
 
 def opening_prompt(box, ide):
-    """Nothing can brief Continue, so `cavemem continue` puts the hand-off into its prompt."""
+    """Nothing can brief Continue, so `cavemem continue` has it run a command that prints the hand-off."""
     if ide != "continue":
         return "Carry on."
     (session,) = box.sql("SELECT id FROM sessions")[0]
@@ -63,10 +63,13 @@ def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide):
     assert skill.NAME in first.first_request
 
     script = [*ITS_WORK, *BEFORE_A_SEARCH.get(ide, ()), SEARCH, Say(ANSWER)]
-    second = DRIVERS[ide].run(box, opening_prompt(box, ide), script)
+    prompt = opening_prompt(box, ide)
+    if ide == "continue":
+        script.insert(0, Shell(prompt.partition("first run: ")[2]))
+    second = DRIVERS[ide].run(box, prompt, script)
     assert second.exit_code == 0, second.stderr
     # Grok Build takes context only with a tool's result.
-    briefed = second.last_request if ide == "grok" else second.first_request
+    briefed = second.last_request if ide in ("grok", "continue") else second.first_request
     for told in ("Rename the billing module.", "Next: update its callers.", "ledger.py"):
         assert told in briefed
     assert "numbat" in second.results[-1]
@@ -95,3 +98,19 @@ def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide):
     box.configure(embedding={"autoStart": False})
     box.cli("import", "--history", "--ide", ide)
     assert records_of(box, ide) == captured
+
+
+# The others do not attach a file when they run headless.
+@pytest.mark.parametrize(
+    "ide", ["claude-code", "gemini-cli", "qwen-code", "droid", "grok", "cline"]
+)
+def test_a_file_that_is_attached_to_a_prompt_is_not_stored(box, ide):
+    prepare(box, ide)
+    box.configure(privacy={"excludePatterns": ["payroll/**"]})
+    box.write("app/payroll/june.csv", "Sam,wombat salary\n")
+    box.cli("install", "--ide", ide, "--trust")
+    run = DRIVERS[ide].run(box, "Explain @./payroll/june.csv", [Say("It lists pay.")])
+    assert "wombat" in run.first_request
+    box.cli("import", "--history")
+    assert any("Explain" in text for text in box.texts())
+    assert b"wombat" not in box.stored_bytes()

@@ -24,14 +24,14 @@ def test_a_summarised_record_is_gone_from_everything_and_stays_gone(box):
     backup = box.write(".cavemem/memory.db.v1.bak", "")
     with closing(sqlite3.connect(box.data / "memory.db")) as idle_server:
         idle_server.execute("SELECT 1 FROM records").fetchall()
-        assert box.json("forget", "1")["backups_that_may_hold_it"] == [str(backup)]
+        assert box.json("forget", "1")["deleted_backups"] == [str(backup)]
         assert b"zanzibar" not in box.stored_bytes().lower()
     box.cli("import", box.home / "before.jsonl")
     assert b"zanzibar" not in box.stored_bytes().lower()
     summaries = " ".join(
         text for (text,) in box.sql("SELECT text FROM records WHERE kind = 'summary'")
     )
-    for kept in ("Fixed rounding.", "Totals are fixed.", "Invoice totals are one cent off"):
+    for kept in ("Fixed rounding.", "Invoice totals are one cent off"):
         assert kept in summaries
 
 

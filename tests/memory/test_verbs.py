@@ -92,7 +92,7 @@ def test_a_secret_is_refused_by_its_kind_and_not_its_value(box, make, kind):
     "text", ["at 1767000000000 ms", "order 4242424242424241", "2026-03-14", "0.4242424242424242"]
 )
 def test_other_numbers_are_not(text):
-    assert identity.kind_in(text) == ""
+    assert list(identity.find(text)) == []
 
 
 def test_the_newer_record_on_a_topic_leads_and_the_older_is_history(box):
@@ -105,6 +105,8 @@ def test_the_newer_record_on_a_topic_leads_and_the_older_is_history(box):
             ("note", 2),
         ]
     box.cli("forget", new)
+    assert box.recall("Redis") == []
+    box.cli("edit", old, "--restore")
     assert [(hit["id"], hit.get("superseded_by")) for hit in box.recall("Redis")] == [(old, None)]
 
 

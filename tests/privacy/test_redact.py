@@ -2,7 +2,7 @@
 
 import pytest
 
-from cavemem.memory import redaction
+from cavemem.forgetting import redaction
 from support import fakes, releases, stores
 from support.transcripts import Claude
 

@@ -1,6 +1,7 @@
 import pytest
 
 from faults.machines import Game
+from forgetting import interleaving
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -9,3 +10,11 @@ def test_all_end_equal_with_nothing_doubled_and_nothing_forgotten_back(team, see
     game.play(150)
     game.settle(by_server=seed % 2)
     assert game.kills
+
+
+def test_each_kind_of_forget_reaches_the_other_machine_and_the_server(team):
+    game = interleaving.Game([team.mirroring("alice", name) for name in ("desk", "laptop")], seed=0)
+    game.play(150)
+    forgotten = game.check()
+    assert game.forgets == {"record", "matching", "session", "project"}
+    assert not [word for word in forgotten if word in team.everything()]

@@ -148,7 +148,7 @@ def test_what_is_pending_in_other_projects_is_counted_and_can_be_reviewed(box, v
     assert "Fact of own" in briefing(own)
 
 
-def test_a_record_and_then_its_session_are_forgotten_with_a_warning_of_a_backup(box, visit):
+def test_a_record_and_then_its_session_are_forgotten_with_a_backup_that_may_hold_them(box, visit):
     fix_rounding(box.quick_session("a/b"))
     box.quick_session("a/bc").prompt("Another session")
     backup = box.write(".cavemem/memory.db.v1.bak", "old")
@@ -159,15 +159,12 @@ def test_a_record_and_then_its_session_are_forgotten_with_a_warning_of_a_backup(
     expect(forget).to_be_focused()
     press(page, forget)
     agree(page, "Forget")
-    expect(page.get_by_role("dialog")).to_contain_text(
-        f"The backup {backup} may still hold the text"
-    )
+    expect(page.get_by_role("dialog")).to_contain_text(f"Deleted the backup {backup}")
     agree(page, "OK")
     assert "You're welcome." not in box.texts() and len(box.texts()) > 5
 
     press(page, page.get_by_role("button", name="Forget session"))
     agree(page, "Forget")
-    agree(page, "OK")
     expect(page.locator("a.card")).to_contain_text(["Another session"])
     assert box.texts() == ["Another session"]
 

@@ -1,7 +1,7 @@
 "use strict"
 const { execFile } = require("node:child_process")
 
-// No shell is involved, and `--` keeps a text from being read as an option.
+// No shell is involved. Texts go through stdin, since any user can see a command line.
 const run = (command, values, { cwd, ...flags } = {}, input = "") =>
   new Promise((resolve, reject) => {
     const program = process.env.CAVEMEM_BIN || "cavemem"
@@ -20,6 +20,6 @@ const run = (command, values, { cwd, ...flags } = {}, input = "") =>
   }).then(JSON.parse)
 
 exports.remember = (text, options) => run("remember", ["-"], options, text)
-exports.recall = (query, limit = 5, options) => run("recall", [query, limit], options)
+exports.recall = (query, limit = 5, options) => run("recall", ["-", limit], options, query)
 exports.recover = (handle, options) => run("recover", [handle], options)
 exports.forget = (id, options) => run("forget", [id], options)

@@ -93,7 +93,7 @@ def _merge(store: Store, batches: Iterator[list[Parcel]], report: Report) -> Non
 
 
 def _take(store: Store, merger: Merger, parcel: Parcel, kept_out: set[int]) -> None:
-    if parcel.rank == Rank.TOMBSTONE:
+    if parcel.rank == Rank.TOMBSTONE and not parcel.body:  # a dated one has a row
         merger.take(export.tombstone_row([parcel.key]))
         return
     row = json.loads(parcel.body)

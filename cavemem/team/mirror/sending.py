@@ -110,6 +110,10 @@ class _Packer:
         if change.subject == "tombstone":
             self._put(Parcel(change.id, Rank.TOMBSTONE, ""))
             return True
+        if change.subject == "dated tombstone":
+            body = _body(export.dated_row(self._store.tombstones.dated_with_id(change.id)))
+            self._put(Parcel(ids.digest(body), Rank.TOMBSTONE, body))
+            return True
         if change.subject == "session":
             session = self._rows.session_with(change.id)
             if session and self._is_paused(session.project):

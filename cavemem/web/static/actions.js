@@ -90,10 +90,10 @@ export async function tell(title, texts) {
 
 /** Report what was done, with any warnings in the reply. */
 export async function report(text, reply) {
-  const backups = (reply.backups_that_may_hold_it ?? []).map(
-    (path) => `The backup ${path} may still hold the text. Delete it if you no longer need it.`,
-  )
-  const warnings = [...(reply.warnings ?? []), ...backups]
+  const backups = (reply.deleted_backups ?? []).map((path) => `Deleted the backup ${path}.`)
+  const numbers = (reply.summaries ?? []).map((id) => id.replace("mem_", "#")).join(" ")
+  const summaries = numbers ? [`These summaries may have retold it, and went too: ${numbers}`] : []
+  const warnings = [...summaries, ...backups, ...(reply.warnings ?? [])]
   notify(text)
   if (warnings.length) await tell(text, warnings)
 }

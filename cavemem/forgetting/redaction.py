@@ -1,24 +1,25 @@
 """Applying today's redaction rules to what is already stored."""
 
 import json
-import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
 from cavemem import __version__
-from cavemem.base import files, ids, log
+from cavemem.base import files, ids
 from cavemem.base.errors import StoreError
 from cavemem.base.home import Home
 from cavemem.base.text import one_line
+from cavemem.forgetting import erasing
+from cavemem.forgetting.places import Places, delete_if
 from cavemem.ingest.tool_calls import without_excluded
-from cavemem.memory import erasure
 from cavemem.privacy import secrets, values
 from cavemem.privacy.gate import Gate
-from cavemem.store import Store, database, fields, spool
+from cavemem.store import Store, fields
 from cavemem.store.model import Cleared, Record
 
 _CHECKED = (
@@ -38,13 +39,13 @@ class Check(NamedTuple):
 
 def check(store: Store) -> Check:
     """Count the records that the rules would change. A large store takes several calls."""
-    gate, began = store.gate, time.monotonic()
+    gate_of, began = _gates(store, store.gate), time.monotonic()
     stamp = _stamp(store.home)
     noted, _, last = store.variables[_CHECKED].partition(" ")
     clean_until = int(last) if noted == stamp else 0
     matching, is_complete = 0, True
     for record in _records_after(store, clean_until):
-        matching += _cleared(record, gate) != record.draft()
+        matching += _cleared(record, gate_of(record.project)) != record.draft()
         if not matching:
             clean_until = record.id
         if time.monotonic() - began > _CHECK_SECONDS:
@@ -62,10 +63,11 @@ class Redaction:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._gate = _EchoGate(store.home)
+        self._gate_of = _gates(store, Gate(store.home.settings, always_masks=True))
         store.drain()
         changed = set()
         for record in _records_after(store, 0):
-            if _cleared(record, self._gate) != record.draft():
+            if _cleared(record, self._gate_for(record)) != record.draft():
                 changed.add(record.id)
                 self._gate.learn_from(record.text)
         # An answer or a summary may repeat a secret without the context that gave it away.
@@ -78,7 +80,7 @@ class Redaction:
         """Each record as it would be, around its first change."""
         lines = []
         for record in self._store.records.by_ids(self.ids[:limit]):
-            text = _cleared(record, self._gate).text
+            text = _cleared(record, self._gate_for(record)).text
             pairs = zip(text, record.text, strict=False)
             same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
             start = max(min(same, len(text) - 1) - _PREVIEW // 2, 0)
@@ -86,29 +88,33 @@ class Redaction:
         return lines
 
     def backups_to_delete(self) -> list[str]:
-        """The copies from before an upgrade, whose every record is in the store."""
-        if not self.ids:
-            return []
-        return [path for path in self._backups() if database.is_upgrade_backup(path)]
+        uuids = {record.uuid for record in self._store.records.by_ids(self.ids)}
+        return Places.of(self._store.home).backups_to_delete(uuids)
 
     def apply(self) -> list[str]:
         """Returns warnings about where the old text may still be."""
-        store = self._store
+        store, places = self._store, Places.of(self._store.home)
+        for path in self.backups_to_delete():
+            files.remove(path)
+        delete_if(lambda text: self._gate.mask(text) != text, places.broken_events)
+        places.rewrite_logs(self._gate.mask)
         for start in range(0, len(self.ids), _BATCH):
             with store.transaction():
                 for record in store.records.by_ids(self.ids[start : start + _BATCH]):
                     self._replace(record)
-        if not self.ids:
-            return []
-        for path in self.backups_to_delete():
-            files.remove(path)
-        warnings = erasure.wipe(store)
-        store.request_sync()
-        return [*warnings, *(f"{path} may still hold the secrets." for path in self._backups())]
+        return erasing.finish(store)
+
+    def _gate_for(self, record: Record) -> Gate:
+        of_project = self._gate_of(record.project).files
+        if of_project is not self._gate.files:
+            self._gate.files = of_project
+            self._gate.clear_cache()
+        return self._gate
 
     def _replace(self, record: Record) -> None:
         store = self._store
-        new = fields.clear(without_excluded(record.revision(), self._gate), self._gate)
+        gate = self._gate_for(record)
+        new = fields.clear(without_excluded(record.revision(), gate), gate)
         link = store.sharing.link_of(record.uuid)
         if not (link and link.mine):
             store.erasure.overwrite(record, new)
@@ -117,27 +123,10 @@ class Redaction:
         store.erasure.forget(record)
         new = fields.clear(new._replace(uuid="", event_key=None), self._gate)
         for added in store.records.by_ids(
-            [store.records.add(record.project, record.session_key, new) or 0]
+            [store.intake.add(record.project, record.session_key, new) or 0]
         ):
             store.sharing.link(added.uuid, link.remote, mine=True, changes=1)
             store.knowledge.settle(added.id)
-
-    def _backups(self) -> list[str]:
-        return database.backups(self._store.home.database)
-
-
-def mask_side_files(home: Home) -> None:
-    """The log, and the spool's files that could not be read."""
-    gate = Gate(home.settings, always_masks=True)
-    paths = [log.path(home), log.path(home) + ".1"]
-    for store_home in home.every_store():
-        paths += spool.damaged(store_home)
-    for path in filter(os.path.isfile, paths):
-        with open(path, encoding="utf-8", errors="replace") as file:
-            old = file.read()
-        new = gate.mask(old)
-        if new != old:
-            files.write_private(path, new.encode())
 
 
 class _EchoGate(Gate):
@@ -166,6 +155,11 @@ class _EchoGate(Gate):
         return f"{secrets.MASK}secret]" if piece[0] in self.known else piece[0]
 
 
+def _gates(store: Store, gate: Gate) -> Callable[[int], Gate]:
+    """For each project, the gate that knows its excluded files."""
+    return cache(lambda project: gate.at(store.projects.checkout(project)))
+
+
 def _cleared(record: Record, gate: Gate) -> Cleared:
     return fields.clear(without_excluded(record.draft(), gate), gate)
 
@@ -178,5 +172,8 @@ def _records_after(store: Store, last: int) -> Iterator[Record]:
 
 
 def _stamp(home: Home) -> str:
-    settings = [secrets.added_patterns(home.settings), home.settings["privacy.excludePatterns"]]
+    patterns = [
+        home.settings[f"privacy.{key}"] for key in ("excludePatterns", "dropBuiltInPatterns")
+    ]
+    settings = [secrets.added_patterns(home.settings), patterns]
     return ids.slug(__version__, str(secrets.RULES_VERSION), json.dumps(settings))

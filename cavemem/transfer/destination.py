@@ -4,7 +4,7 @@ from cavemem.transfer.merge import Merger, Row
 from cavemem.transfer.sink import Sink
 
 
-class Intake:
+class SinkDestination:
     def __init__(self, sink: Sink) -> None:
         self.sink = sink  # our own importers write through it, to keep more than an export can say
         self._merger = Merger(sink)

@@ -1,0 +1,1 @@
+"""Deleting and masking what is stored, in every place that holds it."""
