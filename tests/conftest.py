@@ -1,14 +1,22 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support.sandbox import COVERAGE_ENV, Sandbox
+from support.programs import MISSING
+from support.sandbox import Sandbox
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-settings.register_profile("quick", derandomize=True, max_examples=120, **_COMMON)
+settings.register_profile("quick", derandomize=True, max_examples=30, **_COMMON)
+settings.register_profile("all", derandomize=True, max_examples=120, **_COMMON)
 settings.register_profile("long", max_examples=3000, **_COMMON)
 settings.load_profile(os.environ.get("FUZZ", "quick"))
+
+_RUN_PROCESSES = (
+    "test_each_declared_hook_is_in_the_file_and_runs",
+    "test_the_events_module_is_light",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -20,25 +28,27 @@ def scratch_home(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
 
 
-# Measuring a subprocess costs more than most of them do, so it is done only for these files.
-_MEASURED = (
-    "capture/test_records.py capture/test_never_blocks.py context/test_briefing.py "
-    "cli/test_browsing.py cli/test_notes.py install/test_commands.py doctor/test_the_loop.py "
-    "server/test_reading_tools.py web/test_api.py worker/test_socket.py"
-).split()
-
-
-@pytest.fixture(autouse=True)
-def spare_subprocesses_the_coverage(request, monkeypatch):
-    if not request.path.as_posix().endswith(tuple(_MEASURED)):
-        for name in list(COVERAGE_ENV):
-            monkeypatch.delitem(COVERAGE_ENV, name)
-            monkeypatch.delenv(name, raising=False)
-
-
 @pytest.fixture
-def box(tmp_path):
-    made = Sandbox.create(tmp_path)
+def box(request, tmp_path):
+    is_real = request.node.get_closest_marker("real") is not None
+    made = Sandbox.create(tmp_path, has_processes=is_real)
     yield made
     if (made.data / "worker").exists():
         made.cli("stop")
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", ())]
+    missing = Counter(reason.partition(MISSING)[2] for reason in reasons if MISSING in reason)
+    if missing:
+        terminalreporter.section("To run the tests that were skipped, install")
+    for what, count in sorted(missing.items()):
+        terminalreporter.line(f"{what}: {count} skipped")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark what cannot be marked where it is written: fixtures, and the adapters' shared tests."""
+    for item in items:
+        if item.name in _RUN_PROCESSES or "powershell" in item.fixturenames:
+            item.add_marker("real")

@@ -19,7 +19,7 @@ from support.mcp_client import serve
 from support.sandbox import BIN, REPOSITORY, eventually
 from support.work import fix_rounding
 
-pytestmark = pytest.mark.packaging
+pytestmark = pytest.mark.real
 REAL_ENV = dict(os.environ)  # with the user's package cache and index
 
 

@@ -2,10 +2,11 @@
 
 import os
 import shlex
-import sys
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -129,7 +130,8 @@ def _read(file: Path, sink: Sink) -> None:
 
 
 def _read_pipe(file: Path, sink: Sink) -> None:
-    with open(sys.stdin.fileno() if str(file) == "-" else file, "rb") as pipe:
+    with click.open_file(file, "rb") as opened:
+        pipe = cast(BufferedReader, opened)
         if pipe.isatty() or not pipe.peek(1):
             raise CavememError(
                 "Nothing came through the pipe. Send it the output of `cavemem export -`."

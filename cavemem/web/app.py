@@ -48,6 +48,14 @@ def listen(port: int) -> socket.socket:
 
 
 def serve(listener: socket.socket, token: str, ticket: str) -> None:
+    app = build(listener.getsockname()[1], token, ticket)
+    config = uvicorn.Config(
+        app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def build(port: int, token: str, ticket: str) -> Guard:
     # Windows takes these from the registry, which is often wrong, and browsers then refuse the files.
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -66,11 +74,7 @@ def serve(listener: socket.socket, token: str, ticket: str) -> None:
         ),
     ]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _http_error})
-    guarded = Guard(app, token, listener.getsockname()[1], ticket)
-    config = uvicorn.Config(
-        guarded, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
-    )
-    uvicorn.Server(config).run([listener])
+    return Guard(app, token, port, ticket)
 
 
 def _origin(request: Request) -> str:

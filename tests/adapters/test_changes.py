@@ -208,6 +208,7 @@ def test_project_scope_is_refused_where_it_is_the_users_own_config(box, command)
     "program",
     ['"$HOME/bin/cavemem-hook"', '"${HOME}"/bin/cavemem-hook', "~/bin/cavemem-hook", 'env TZ=UTC "$HOME/bin/cavemem-hook"'],
 )  # fmt: skip
+@pytest.mark.real
 def test_a_command_that_the_user_has_reworded_is_accepted_and_kept(box, ide, program):
     config = box.home / (".claude/settings.json" if ide == "claude-code" else ".codex/hooks.json")
     link = box.write("bin/cavemem-hook", f'#!/bin/sh\nexec "{box.bin}/cavemem-hook" "$@"\n')

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.sandbox import NODE
+from support.sandbox import node
 
 
 def fire(box, ide, name, as_ide=None, event=None, **changes):
@@ -123,6 +123,7 @@ console.log(JSON.stringify(calls))
 """
 
 
+@pytest.mark.real
 def test_opencodes_plugin_through_a_compaction_and_a_subagent(box):
     box.session().prompt("Earlier work.")
     box.cli("install", "--ide", "opencode")
@@ -133,7 +134,7 @@ def test_opencodes_plugin_through_a_compaction_and_a_subagent(box):
              "answer", "compacted", "system-transform", "stop", "session-start-subagent")  # fmt: skip
     calls = json.dumps([box.payload("opencode", name) for name in names])
     calls = calls.replace("ses_d543258d7ffe4oSFkg6h8vXrHu", "ses_d542fe517ffeQqaPcntkNxuHzQ")
-    done = box.run([NODE, "--input-type=module", "-e", PLAY, plugin.as_uri(), calls])
+    done = box.run([node(), "--input-type=module", "-e", PLAY, plugin.as_uri(), calls])
     assert done.stderr == ""
     after = dict(zip(names, json.loads(done.stdout), strict=True))
     assert "Earlier work." in after["prompt"]["output"]["parts"][1]["text"]

@@ -69,7 +69,7 @@ def test_an_adapter_with_an_invalid_change_is_named_and_skipped(box, change, rea
         done = box.cli(*command)
         assert "The plugin acme" in done.stderr
         assert reason in done.stderr
-        assert "Pi" in done.stdout or "pi " in done.stdout
+        assert re.search("(?im)^pi[: ]", done.stdout)
     assert not list(box.home.glob("a.*"))
 
 
@@ -141,6 +141,7 @@ def test_a_built_in_adapter_adds_the_pattern_of_its_makers_keys(box):
     assert box.texts() == ["try [redacted API key]"]
 
 
+@pytest.mark.real
 def test_the_tutorial_works_as_written(box):
     text = (REPOSITORY / "docs" / "tutorial.md").read_text()
     box.cli("plugins", "new", "acme")

@@ -119,7 +119,7 @@ def score(cut: Cut, said: str) -> dict[str, float]:
 
 def told_at(cut: Cut) -> str:
     with tempfile.TemporaryDirectory() as root:
-        box = Sandbox.create(Path(root))
+        box = Sandbox.create(Path(root), has_processes=True)
         lay_out(box, cut.session, cut.before[-1].line, recent=True)
         box.cli("import", "--history")
         session = box.session("next")

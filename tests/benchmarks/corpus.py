@@ -27,7 +27,7 @@ def text(words):
 @contextmanager
 def sandbox():
     with tempfile.TemporaryDirectory() as root:
-        yield Sandbox.create(Path(root))
+        yield Sandbox.create(Path(root), has_processes=True)
 
 
 def fill(box, count):

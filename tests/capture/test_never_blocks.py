@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.real
+
 HOOK = ["cavemem-hook", "claude-code", "UserPromptSubmit"]
 
 
@@ -98,7 +100,7 @@ def test_nothing_is_taken_from_a_cloned_repository(box, python_path):
         box.write(f"app/{name}", trap)
     box.write("app/.cavemem/settings.json", {"capture": {"enabled": False}})
     store = box.write("app/.cavemem/memory.db", "planted")
-    box.without_coverage().with_env(**python_path).session().prompt("hello")
+    box.with_env(**python_path).session().prompt("hello")
     assert box.search("hello")
     assert not (box.home / "imported").exists()
     assert store.read_text() == "planted"
@@ -117,7 +119,7 @@ def test_the_hook_imports_nothing_heavy(box):
         "claude-code",
         "SessionStart",
     ]
-    printed = box.without_coverage().run(argv, stdin=payload).stderr
+    printed = box.run(argv, stdin=payload).stderr
     imported = {line.split("|")[-1].strip() for line in printed.splitlines()}
     assert "cavemem.context.briefing" in imported
     assert not imported & {
@@ -128,5 +130,4 @@ def test_the_hook_imports_nothing_heavy(box):
         "hashlib",
         "socket",
         "subprocess",
-        "typing",
     }

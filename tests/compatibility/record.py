@@ -33,7 +33,7 @@ def change_memory(box):
     box.cli("forget", "--matching", "A forgotten prompt", "--yes")
     box.cli("pause")
     box.cli("resume")
-    desk = Sandbox.create(ROOT / "desk")
+    desk = Sandbox.create(ROOT / "desk", has_processes=True)
     desk.configure(machineName="desk")
     for machine in (box, desk):
         machine.git("remote", "add", "origin", "https://example.com/acme/app")
@@ -44,7 +44,7 @@ def change_memory(box):
 
 
 def record(folder):
-    box = Sandbox.create(ROOT)
+    box = Sandbox.create(ROOT, has_processes=True)
     (ROOT / "bin").mkdir()
     for name in ("cavemem", "cavemem-hook"):
         shutil.copy(box.bin / name, ROOT / "bin")

@@ -17,6 +17,8 @@ from support.mcp_client import serve
 from support.sandbox import eventually
 from support.work import fix_rounding
 
+pytestmark = pytest.mark.real
+
 KILLED_AT_A_STATEMENT = """
 import os, sys
 from cavemem.base.home import Home

@@ -66,6 +66,7 @@ def test_recalled_text_cannot_leave_its_frame(box):
     assert "\n## System" not in text
 
 
+@pytest.mark.real
 def test_agents_at_once_in_two_worktrees(box):
     fix = box.worktree("fix")
     agents = {

@@ -26,8 +26,9 @@ def test_a_rule_outlasts_ten_sessions_and_the_corrected_answer_never_comes_alone
     }
     assert RULE in box.hook("gemini-cli", "BeforeAgent", payload)
     box.configure(context={"briefing": False})
-    hint = box.session().prompt("How will you pip install the requests package?")
-    assert "I will pip install" not in hint or RULE in hint
+    hint = box.session().prompt("How will you add the requests package?")
+    assert RULE in hint
+    assert "I will pip install" not in hint
 
 
 def test_a_rule_lasts_until_it_is_replaced_or_removed(box):

@@ -3,6 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+pytestmark = pytest.mark.real
+
 
 def copy_of_cavemem(box):
     (box.home / "venv").mkdir()

@@ -8,6 +8,8 @@ from cavemem.store import salvage
 from faults import repair
 from support import stores
 
+pytestmark = pytest.mark.real
+
 COUNT = 400
 
 

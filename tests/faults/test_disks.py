@@ -2,11 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
 
 from support import stores
+from support.programs import NAMESPACES, require
+
+pytestmark = pytest.mark.real
 
 UNSHARE = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
 PRELUDE = """
@@ -19,8 +23,8 @@ say "marker before"
 
 
 def on_a_small_disk(box, script):
-    if subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
-        pytest.skip("this system has no mount namespaces")
+    works = shutil.which("unshare") and not subprocess.run([*UNSHARE, "true"]).returncode
+    require(works, NAMESPACES)
     done = box.run([*UNSHARE, "sh", "-c", PRELUDE + script])
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]

@@ -7,10 +7,14 @@ import sys
 import time
 from contextlib import suppress
 
+import pytest
+
 from faults import kills
 from support import stores
 from support.sandbox import eventually
 from support.services import service
+
+pytestmark = pytest.mark.real
 
 
 def test_hooks(box):

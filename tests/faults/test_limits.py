@@ -10,6 +10,8 @@ from cavemem.base.home import Home
 from cavemem.store import spool
 from support import stores
 
+pytestmark = pytest.mark.real
+
 
 def capped_hook(box, event, stdin):
     line = f"ulimit -v 1000000; ulimit -t 20; exec cavemem-hook claude-code {event}"

@@ -5,7 +5,6 @@ Each text has a word of its own, and a summary repeats every word of its convers
 python -m forgetting.interleaving SEEDS STEPS
 """
 
-import os
 import random
 import re
 import sys
@@ -13,14 +12,9 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from unittest import mock
 
-from click.testing import CliRunner
-
-from cavemem.cli.main import cavemem
 from faults.machines import exported, receive, sync
 from support import releases, stores
-from support.sandbox import ClaudeSession, QuickSession
 from support.transcripts import Claude
 
 PROJECTS = ("north", "south")
@@ -109,20 +103,10 @@ class Game:
         return box.at(project) if project else box
 
     def _cli(self, machine, project, *args):
-        box = self._box(machine, project)
-        if machine and self._old:
-            return box.cli(*args).stdout
-        with (
-            mock.patch.dict(os.environ, box.env()),
-            mock.patch("os.getcwd", lambda: str(box.project)),
-        ):
-            done = CliRunner().invoke(cavemem, list(map(str, args)), catch_exceptions=False)
-        assert done.exit_code == 0, done.output
-        return done.stdout
+        return self._box(machine, project).cli(*args).stdout
 
     def _hooks(self, conversation):
-        kind = ClaudeSession if conversation.machine and self._old else QuickSession
-        return kind(self._box(conversation.machine, conversation.project), conversation.name)
+        return self._box(conversation.machine, conversation.project).session(conversation.name)
 
     def _word(self, project, conversation=None, is_summary=False):
         word = f"zq{len(self._texts):04d}qz"

@@ -1,29 +1,26 @@
 import os
 import signal
-import socket
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
+from support.programs import NAMESPACES, require
 from support.sandbox import IDE_BIN, REPOSITORY, Sandbox, eventually
 
 
 @pytest.fixture
 def box():
     """A sandbox with the real IDEs on PATH."""
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-    if not IDE_BIN.exists():
-        give_up("the real IDEs are not installed: run tests/setup")
-    routes = Path("/proc/net/route")
-    if not routes.exists() or routes.read_text().splitlines()[1:]:
-        give_up(f"IDEs run only on loopback (tests/offline), not with {socket.if_nameindex()}")
+    require(IDE_BIN.exists(), "npm, and then run `tests/run --all`")
+    routes = Path("/proc/net/route")  # IDEs run only on loopback, under tests/offline
+    require(routes.exists() and not routes.read_text().splitlines()[1:], NAMESPACES)
     # Codex refuses a home in the system's temporary folder, and other IDEs read parent folders.
     parent = Path("/var/tmp") if os.access("/var/tmp", os.W_OK) else REPOSITORY / ".tools"
     with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as root:
         Path(root, "tmp").mkdir()
-        made = Sandbox.create(Path(root)).with_ides().with_goose()
+        made = Sandbox.create(Path(root), has_processes=True).with_ides().with_goose()
         yield made.with_env(TMPDIR=f"{root}/tmp", SHELL="/bin/bash")
         with suppress(AssertionError):  # they may take a moment to notice that their IDE has gone
             eventually(lambda: not processes_at_home(made.home), 20)

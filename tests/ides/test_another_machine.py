@@ -16,7 +16,7 @@ pytestmark = pytest.mark.ide
 
 def another_home(box, name):
     """Its checkout is at another path, and has none of the work."""
-    other = Sandbox.create(box.home.parent / name).repository("src/shop")
+    other = Sandbox.create(box.home.parent / name, has_processes=True).repository("src/shop")
     return replace(other, extra_env=box.extra_env)
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from rig import DRIVERS
 from rig.model import OwnTool, Say, Shell
+from support.programs import find
 
 pytestmark = pytest.mark.ide
 SEARCHES = {
@@ -16,6 +17,8 @@ SEARCHES = {
 
 @pytest.mark.parametrize("ide", SEARCHES)
 def test_the_model_sees_the_line_and_the_store_does_not(box, ide):
+    if ide == "opencode":
+        find("rg", "ripgrep")
     box.write("app/certs/site.key", "SUPPLIER=aardvark\n\nSUPPLIER_2=aardvark\nOTHER=aardvark\n")
     box.write("app/a.py", "SUPPLIER = visible\n")
     box.write("app/z.py", "SUPPLIER = visible\n")

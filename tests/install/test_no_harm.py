@@ -261,6 +261,7 @@ getattr(bench, sys.argv[2])()
 
 
 @pytest.mark.parametrize("killed", ["install", "uninstall"])
+@pytest.mark.real
 def test_after_a_kill_at_any_write_the_next_run_leaves_every_config_whole(tmp_path, killed):
     for step in range(100):
         bench = Bench("cavemem_codex.adapter", tmp_path / str(step))

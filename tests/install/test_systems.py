@@ -1,7 +1,6 @@
 """Paths and quoting of other systems, as far as Linux can show them. See also tests/windows."""
 
 import json
-import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -11,6 +10,7 @@ import pytest
 
 from cavemem.install import recognise
 from cavemem.testing import Bench
+from support.programs import require
 from support.sandbox import BIN, REPOSITORY
 
 POWERSHELL = "& 'C:\\Users\\Li Na\\工具\\cavemem-hook.exe'"
@@ -76,10 +76,7 @@ def test_odd_characters_stay_text_in_both_shells(tmp_path):
 def powershell(box):
     """Runs a line in PowerShell 7 for Linux."""
     program = REPOSITORY / ".tools" / "pwsh" / "bin" / "pwsh"
-    if not program.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "PowerShell is missing: run tests/setup"
-        )
+    require(program.exists(), "micromamba, with which `tests/run --all` fetches PowerShell")
     quiet = {
         "POWERSHELL_TELEMETRY_OPTOUT": "1",
         "POWERSHELL_UPDATECHECK": "Off",

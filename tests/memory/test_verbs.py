@@ -7,7 +7,7 @@ import pytest
 import cavemem
 from cavemem.privacy import identity
 from support import fakes, stores
-from support.sandbox import NODE, REPOSITORY
+from support.sandbox import REPOSITORY, node
 
 TEXT = "--deploys go through  the `canary` stage;\r\n\tit's $HOME 部署\n"
 
@@ -50,9 +50,10 @@ console.log(JSON.stringify([id, hits[0].kind, text, gone, error]))
 """
 
 
+@pytest.mark.real
 def test_in_javascript(box):
     package = json.dumps((REPOSITORY / "cavemem/clients/js/index.js").as_uri())
-    argv = [NODE, "--input-type=module", "-e", SCRIPT % (package, json.dumps(TEXT))]
+    argv = [node(), "--input-type=module", "-e", SCRIPT % (package, json.dumps(TEXT))]
     *results, error = json.loads(
         box.run(argv, PATH="/usr/bin", CAVEMEM_BIN=str(box.bin / "cavemem")).stdout
     )

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,10 @@ from pathlib import Path
 import pytest
 
 from support import local_model
+from support.programs import NAMESPACES, find, require
 from support.sandbox import REPOSITORY
+
+pytestmark = pytest.mark.real
 
 DAY = """
 import atexit
@@ -53,11 +55,10 @@ def written_paths(line):
 
 
 def test_a_days_use_connects_nowhere_and_writes_only_in_our_folder(box, tmp_path):
-    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    find("strace", "strace")
     offline = str(REPOSITORY / "tests" / "offline")
     routes = subprocess.run([offline, "cat", "/proc/net/route"], capture_output=True, text=True)
-    if not shutil.which("strace") or routes.returncode or routes.stdout.splitlines()[1:]:
-        give_up("this needs strace, and a network namespace")
+    require(not routes.returncode and not routes.stdout.splitlines()[1:], NAMESPACES)
     local_model.cache_in(box)
     (box.data / "settings.json").write_text(json.dumps({}))
     box.cli("install")
@@ -73,7 +74,7 @@ def test_a_days_use_connects_nowhere_and_writes_only_in_our_folder(box, tmp_path
         "-o",
         str(trace),
     ]
-    done = box.without_coverage().run(
+    done = box.run(
         [offline, *strace, sys.executable, "-c", DAY, str(box.home), str(box.project)],
         timeout=300,
         PYTHONPATH=str(REPOSITORY / "tests"),

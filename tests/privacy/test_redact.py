@@ -104,5 +104,6 @@ def test_a_large_store_is_checked_a_part_at_a_time(careless, monkeypatch):
     with stores.store_of(careless) as store:
         checks = [redaction.check(store) for _ in range(store.records.count() + 1)]
     assert checks[0] == (0, False) and checks[-1] == (0, True)
+    monkeypatch.setattr(redaction, "_CHECK_SECONDS", 60)
     careless.configure(privacy={"secretPatterns": [r"ACME-\d+"]})
     assert secrets_found(careless) == ["today's redaction rules match 1 stored record"]

@@ -8,6 +8,8 @@ import pytest
 from support import releases
 from support.sandbox import eventually
 
+pytestmark = pytest.mark.real
+
 SHADOWED = [
     "re.py",
     "json.py",

@@ -57,7 +57,7 @@ def test_code_placeholders_hashes_and_prose_stay():
             assert mask(sample.text) == sample.text
 
 
-@pytest.mark.parametrize("spooled", [False, True])
+@pytest.mark.parametrize("spooled", [False, pytest.param(True, marks=pytest.mark.real)])
 def test_no_sample_reaches_the_disk_or_the_next_briefing(box, spooled):
     samples = secret_forms.load("forms") + secret_forms.load("tokens")
     session = box.quick_session()

@@ -13,6 +13,8 @@ from support.sandbox import eventually
 from support.services import HANG, refusal, service
 from support.workers import workers
 
+pytestmark = pytest.mark.real
+
 NOTES = [
     "Production releases go out on Tuesdays only.",
     "Passwords are hashed with argon2id.",

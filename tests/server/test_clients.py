@@ -9,6 +9,8 @@ from cavemem.doctor import server_probe
 from support.mcp_client import serve
 from support.sandbox import eventually
 
+pytestmark = pytest.mark.real
+
 
 def save_session(box, *messages):
     history = [{"message": {"role": role, "content": text}} for role, text in messages]

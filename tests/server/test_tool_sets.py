@@ -6,8 +6,8 @@ import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 
+import psutil
 import pytest
 
 from support import fakes
@@ -169,6 +169,7 @@ READS = {
 }
 
 
+@pytest.mark.real
 def test_what_one_set_writes_the_others_find_and_none_takes_a_secret(box):
     with ExitStack() as stack:
         # Bare `cavemem` on a pipe serves the minimal set.
@@ -188,6 +189,7 @@ def test_what_one_set_writes_the_others_find_and_none_takes_a_secret(box):
     assert len(box.texts()) == 3
 
 
+@pytest.mark.real
 def test_two_servers_writing_at_once_lose_nothing(box):
     def write(name):
         with serve(box) as server:
@@ -219,11 +221,12 @@ def test_install_chooses_the_set_and_trusts_no_tool_that_deletes_or_reviews(
 PARENT = "import subprocess, time; print(subprocess.Popen(['cavemem', 'mcp']).pid, flush=True); time.sleep(60)"
 
 
+@pytest.mark.real
 def test_the_server_exits_when_its_parent_is_killed_though_stdin_stays_open(box):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", PARENT], env=box.env(), **pipes) as parent:
-        state = Path(f"/proc/{int(parent.stdout.readline())}/stat")
+        server = psutil.Process(int(parent.stdout.readline()))
         print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=parent.stdin, flush=True)
         assert "jsonrpc" in parent.stdout.readline()
         parent.kill()
-        eventually(lambda: not state.exists() or ") Z" in state.read_text())
+        eventually(lambda: not server.is_running() or server.status() == psutil.STATUS_ZOMBIE)

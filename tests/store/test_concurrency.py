@@ -1,9 +1,13 @@
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from cavemem.base.home import Home
 from cavemem.store import Store, spool
 from support import stores
+
+pytestmark = pytest.mark.real
 
 
 def test_twelve_processes_meet_an_absent_database(box):

@@ -35,6 +35,7 @@ def holds_it(box):
 
 @pytest.mark.parametrize("moment", ["'optimize'", "VACUUM", "wal_checkpoint"])
 @pytest.mark.parametrize("command", ["status", "doctor", "forget mem_1"])
+@pytest.mark.real
 def test_the_next_command_finishes_an_erasure_that_was_killed(box, secret, moment, command):
     assert box.run([sys.executable, "-c", KILLED_AT, moment]).returncode == -9
     assert holds_it(box)

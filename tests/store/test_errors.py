@@ -1,6 +1,5 @@
 """Whatever SQLite does, callers get a CavememError that names the cause."""
 
-import os
 import sqlite3
 import sys
 
@@ -9,6 +8,7 @@ import pytest
 import cavemem
 from cavemem.store import core, database
 from support import stores
+from support.programs import require
 from support.sandbox import REPOSITORY
 from support.work import fix_rounding
 
@@ -49,9 +49,9 @@ def test_a_sqlite_that_is_too_old_is_named_at_the_first_call(box, in_the_project
         cavemem.remember("anything")
 
 
+@pytest.mark.real
 def test_everything_works_on_sqlite_3_37(box):
-    if not OLD_SQLITE.exists() and not os.environ.get("CI"):
-        pytest.skip("tests/setup fetches SQLite 3.37 with micromamba")
+    require(OLD_SQLITE.exists(), "micromamba, with which `tests/run --all` fetches SQLite 3.37")
     old = box.with_env(LD_LIBRARY_PATH=str(OLD_SQLITE))
     version = old.run(
         [sys.executable, "-c", "import sqlite3; print(sqlite3.sqlite_version)"]

@@ -1,4 +1,4 @@
-"""The official SDK's client, talking to a real `cavemem mcp`, for synchronous tests."""
+"""The official SDK's client, talking to `cavemem mcp`, for synchronous tests."""
 
 import json
 from contextlib import contextmanager
@@ -6,14 +6,18 @@ from contextlib import contextmanager
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
+from cavemem.server import stdio, tool_sets
+
 
 class Server:
-    def __init__(self, portal, client):
+    def __init__(self, box, portal, client):
+        self._box = box
         self._portal = portal
         self.client = client
 
     def ask(self, method, *args):
-        return self._portal.call(getattr(self.client, method), *args)
+        with self._box.entered():
+            return self._portal.call(getattr(self.client, method), *args)
 
     def text(self, tool, /, failed=False, **arguments):
         result = self.ask("call_tool", tool, arguments)
@@ -30,11 +34,14 @@ class Server:
 
 @contextmanager
 def serve(box, args=("mcp",), **options):
-    command = StdioServerParameters(
-        command=str(box.bin / "cavemem"), args=list(args), env=box.env(), cwd=box.project
-    )
+    if box.has_processes:
+        server = StdioServerParameters(
+            command=str(box.bin / "cavemem"), args=list(args), env=box.env(), cwd=box.project
+        )
+    else:
+        server = stdio.build(tool_sets.load(args[2] if args[1:] else "default"))
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(command, **options)) as client,
+        portal.wrap_async_context_manager(Client(server, **options)) as client,
     ):
-        yield Server(portal, client)
+        yield Server(box, portal, client)

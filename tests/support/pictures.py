@@ -69,7 +69,7 @@ def terminal_page(box):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as root, sync_playwright() as playwright:
-        shop = Sandbox.create(Path(root)).repository("shop")
+        shop = Sandbox.create(Path(root), has_processes=True).repository("shop")
         invent(shop)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 760})

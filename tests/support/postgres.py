@@ -12,11 +12,11 @@ import uuid
 from pathlib import Path
 
 import psycopg
-import pytest
 
 from cavemem.team import admin as administration
 from cavemem.team.member import Member
 from support import stores
+from support.programs import find, require
 from support.sandbox import Sandbox, eventually
 
 REMOTE = "git@example.com:acme/shop.git"
@@ -39,10 +39,6 @@ server_round_robin = 1
 ; Each transaction finds its connection wiped, as if it had got another one.
 server_reset_query_always = 1
 """
-
-
-def _give_up(why):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(why)
 
 
 def programs():
@@ -118,8 +114,7 @@ class Postgres:
 
 @contextlib.contextmanager
 def postgres():
-    if not programs():
-        _give_up("PostgreSQL is not installed")
+    require(programs(), "PostgreSQL, with `initdb` on PATH")
     with tempfile.TemporaryDirectory() as folder:
         server = Postgres(Path(folder))
         server.start()
@@ -132,9 +127,7 @@ def postgres():
 @contextlib.contextmanager
 def pgbouncer(server):
     """Yields the port of a real PgBouncer in transaction mode."""
-    program = shutil.which("pgbouncer", path=f"/usr/sbin:{os.environ['PATH']}")
-    if not program:
-        _give_up("PgBouncer is not installed")
+    program = find("pgbouncer", "PgBouncer", "/usr/sbin")
     port = _free_port()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "users.txt").write_text(f'"postgres" "{server.password}"\n')

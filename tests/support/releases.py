@@ -32,4 +32,4 @@ def running(box, commit=FORMAT_1):
             f"#!{sys.executable}\nimport sys\nsys.path[:0] = {paths!r}\nfrom {module} import main\nmain()\n"
         )
         script.chmod(0o755)
-    return replace(box, bin=source / "bin").with_env(PYTHONPATH=":".join(paths))
+    return replace(box, bin=source / "bin", has_processes=True).with_env(PYTHONPATH=":".join(paths))

@@ -2,8 +2,6 @@
 
 import json
 import os
-import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -12,38 +10,42 @@ import uuid
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from unittest import mock
+
+import psutil
+
+from support import in_process, programs
 
 REPOSITORY = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
 IDE_BIN = REPOSITORY / ".tools" / "node_modules" / ".bin"
-NODE = shutil.which("node", path=f"{REPOSITORY}/.tools/node/bin:{os.environ['PATH']}") or "node"
 DOWNLOAD_ENV = {"HF_HOME": str(Path.home() / ".cache" / "huggingface")} | {
     name: value
     for name, value in os.environ.items()
     if name.upper().startswith(("HF_", "SSL_", "HTTPS_PROXY"))
 }
-# With this, hooks and other subprocesses count in the coverage report.
-COVERAGE_ENV = {name: value for name, value in os.environ.items() if name.startswith("COVERAGE_")}
 GOOSE_ENTRY_POINT = "[cavemem]\ngoose = cavemem_goose.adapter\n"
 PAYLOADS = REPOSITORY / "tests" / "payloads"
 
 
 @dataclass(frozen=True)
 class Sandbox:
-    """Nothing of the caller's environment leaks in."""
+    """Nothing of the caller's environment leaks in.
+
+    Commands and hooks run in the test's process, unless `has_processes` is set.
+    """
 
     home: Path
     project: Path
     extra_env: dict = field(default_factory=dict)
     bin: Path = BIN
+    has_processes: bool = False
     running: list = field(default_factory=list, init=False, compare=False)
 
     @classmethod
-    def create(cls, root):
+    def create(cls, root, has_processes=False):
         home = root / "dev home"
         (home / ".cavemem").mkdir(parents=True, mode=0o700)
-        box = cls(home, home).repository("app")
+        box = cls(home, home, has_processes=has_processes).repository("app")
         box.configure(embedding={"autoStart": False})
         return box
 
@@ -75,9 +77,12 @@ class Sandbox:
     def with_env(self, **variables):
         return replace(self, extra_env=self.extra_env | variables)
 
-    def without_coverage(self):
-        """For tests of what a process imports: measuring it imports much more."""
-        return self.with_env(**dict.fromkeys(COVERAGE_ENV, ""))
+    def with_processes(self):
+        return replace(self, has_processes=True)
+
+    def entered(self, **env):
+        """A block in which this process has the sandbox's environment and working directory."""
+        return in_process.entered(self.env(**env), self.project)
 
     def with_models(self):
         """With this machine's model cache, and what a download needs."""
@@ -91,12 +96,12 @@ class Sandbox:
         return self.with_env(PYTHONPATH=os.pathsep.join(map(str, folders)))
 
     def with_ides(self):
-        node = Path(NODE).parent
-        return self.with_env(PATH=os.pathsep.join(map(str, [IDE_BIN, node, self.env()["PATH"]])))
+        folders = [IDE_BIN, Path(node()).parent, self.env()["PATH"]]
+        return self.with_env(PATH=os.pathsep.join(map(str, folders)))
 
     def env(self, **more):
         base = {"HOME": str(self.home), "PATH": f"{self.bin}:/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return base | COVERAGE_ENV | self.extra_env | more
+        return base | self.extra_env | more
 
     def run(self, argv, timeout=120, stdin="", **env):
         text = {"encoding": "utf-8"} if isinstance(stdin, str) else {}
@@ -117,9 +122,11 @@ class Sandbox:
     def kill(self):
         """Kill what `run` is running, with its children, as closing a terminal by force would."""
         for process in list(self.running):
-            for pid in _family(process.pid):
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                for member in [parent, *parent.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
 
     def git(self, *args):
         done = self.run(["git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *args])
@@ -127,10 +134,15 @@ class Sandbox:
         return done.stdout
 
     def cli(self, *args, status=0, stdin="", timeout=120):
-        done = self.run([str(self.bin / "cavemem"), *map(str, args)], timeout, stdin)
+        done = self._command(list(map(str, args)), stdin, timeout)
         assert done.returncode == status, done.stdout + done.stderr
         assert "Traceback" not in done.stderr
         return done
+
+    def _command(self, args, stdin="", timeout=120):
+        if self.has_processes:
+            return self.run([str(self.bin / "cavemem"), *args], timeout, stdin)
+        return in_process.command(args, stdin, self.env(), self.project)
 
     def json(self, *args, status=0):
         return json.loads(self.cli(*args, "--json", status=status).stdout)
@@ -146,7 +158,7 @@ class Sandbox:
 
     def problems(self, *flags):
         """What doctor does not pass."""
-        done = self.run([str(self.bin / "cavemem"), "doctor", "--json", *flags])
+        done = self._command(["doctor", "--json", *flags])
         checks = json.loads(done.stdout)["checks"]
         assert done.returncode == any(check["status"] == "fail" for check in checks)
         assert all(check["fix"] for check in checks if check["status"] != "ok")
@@ -154,6 +166,8 @@ class Sandbox:
 
     def hook(self, ide, event, payload, *flags, **env):
         stdin = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
+        if not self.has_processes:
+            return in_process.run_hook([ide, event, *flags], stdin, self.env(**env), self.project)
         done = self.run([str(self.bin / "cavemem-hook"), ide, event, *flags], 30, stdin, **env)
         assert done.returncode == 0
         return done.stdout.decode()
@@ -167,7 +181,8 @@ class Sandbox:
         return ClaudeSession(self, name or str(uuid.uuid4()))
 
     def quick_session(self, name=None):
-        return QuickSession(self, name or str(uuid.uuid4()))
+        """For a test with processes that also fires many events."""
+        return replace(self, has_processes=False).session(name)
 
     def sql(self, query, *values):
         if not (self.data / "memory.db").exists():
@@ -217,11 +232,8 @@ class ClaudeSession:
 
     def fire(self, event, **fields):
         launch = {"CLAUDE_PROJECT_DIR": str(self.box.project)}
-        reply = self.run_hook(event, self.payload(event, **fields), launch)
+        reply = self.box.hook("claude-code", event, self.payload(event, **fields), **launch)
         return json.loads(reply)["hookSpecificOutput"]["additionalContext"] if reply else ""
-
-    def run_hook(self, event, payload, env):
-        return self.box.hook("claude-code", event, payload, **env)
 
     def start(self, source="startup"):
         return self.fire("SessionStart", source=source)
@@ -252,26 +264,8 @@ class ClaudeSession:
         return self.fire("SessionEnd", reason="other")
 
 
-class QuickSession(ClaudeSession):
-    """Runs the hook's code in this process, for tests that fire hundreds of events."""
-
-    def run_hook(self, event, payload, env):
-        from cavemem.capture import hook, stdin
-
-        with (
-            mock.patch.dict(os.environ, self.box.env(**env)),
-            mock.patch.object(stdin, "read_payload", lambda: payload),
-        ):
-            return hook.run(["claude-code", event])
-
-
-def _family(pid):
-    found = [pid]
-    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
-        with suppress(OSError):
-            for child in listing.read_text().split():
-                found += _family(int(child))
-    return found
+def node():
+    return programs.find("node", "Node.js 22", REPOSITORY / ".tools/node/bin")
 
 
 def eventually(check, seconds=60):

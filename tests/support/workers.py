@@ -1,14 +1,10 @@
 """Finding the worker from outside."""
 
-import contextlib
-from pathlib import Path
+import psutil
 
 
 def workers(box):
     """The process ids of this sandbox's workers."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        with contextlib.suppress(OSError):
-            if f"cavemem.worker\0{box.data}\0".encode() in path.read_bytes():
-                found.append(int(path.parent.name))
-    return found
+    wanted = f"cavemem.worker\0{box.data}\0"
+    every = psutil.process_iter(["cmdline"], ad_value=[])
+    return [one.pid for one in every if wanted in "\0".join([*(one.info["cmdline"] or ()), ""])]

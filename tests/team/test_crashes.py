@@ -3,8 +3,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
+import pytest
+
 from cavemem.team.member import Member
 from support import stores
+
+pytestmark = pytest.mark.real
 
 STATE = "SELECT r.uuid, r.text, r.status, s.uuid FROM records r LEFT JOIN records s ON s.id = r.superseded_by ORDER BY r.uuid"
 

@@ -6,6 +6,8 @@ from support.postgres import sync
 from support.sandbox import eventually
 from support.work import fix_rounding
 
+pytestmark = pytest.mark.real
+
 
 @pytest.fixture
 def desk(team):

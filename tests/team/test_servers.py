@@ -7,6 +7,8 @@ from support.postgres import REMOTE, Team, pgbouncer, sync
 from support.sandbox import Sandbox
 from support.work import fix_rounding
 
+pytestmark = pytest.mark.real
+
 
 def test_syncs_go_on_through_pgbouncer_after_two_forgets(server, tmp_path):
     with pgbouncer(server) as port:

@@ -9,6 +9,8 @@ from support import fakes
 from support.postgres import PROJECT, REMOTE, Team, sync
 from support.sandbox import Sandbox, eventually
 
+pytestmark = pytest.mark.real
+
 INSERT = "INSERT INTO cavemem.records (project, uuid, kind, ts, text, status) VALUES ('example.com/acme/shop', %s, 'note', 1, %s, 'confirmed')"
 
 

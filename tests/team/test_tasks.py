@@ -11,6 +11,8 @@ from support import fakes, stores
 from support.postgres import sync
 from support.work import fix_rounding
 
+pytestmark = pytest.mark.real
+
 FIXED = "total = Decimal(total)\n"
 
 

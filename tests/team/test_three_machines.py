@@ -3,6 +3,8 @@ import pytest
 from faults.machines import Game
 from forgetting import interleaving
 
+pytestmark = pytest.mark.real
+
 
 @pytest.mark.parametrize("seed", range(2))
 def test_all_end_equal_with_nothing_doubled_and_nothing_forgotten_back(team, seed):

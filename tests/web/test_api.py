@@ -3,23 +3,26 @@
 import socket
 from urllib.parse import urlsplit
 
-import httpx2
 import jsonschema
+import psutil
 import pytest
 from openapi_spec_validator import validate
+from starlette.testclient import TestClient
 
+from cavemem.web import app
 from support import fakes
 from support.viewer import invent_work, viewer
 
 
 @pytest.fixture
 def client(box):
-    with viewer(box) as url:
-        base, _, token = url.partition("/?token=")
-        with httpx2.Client(
-            base_url=base, headers={"Authorization": f"Bearer {token}"}, timeout=60, trust_env=False
-        ) as http:
-            yield http
+    class Client(TestClient):
+        def request(self, *args, **options):
+            with box.entered():
+                return super().request(*args, **options)
+
+    viewer = app.build(37777, "lasting", "once")
+    return Client(viewer, "http://127.0.0.1:37777", headers={"Authorization": "Bearer lasting"})
 
 
 def test_every_route_answers_as_documented(box, client):
@@ -121,10 +124,14 @@ def test_strangers_are_refused(box, client, headers, status):
     assert box.texts() == []
 
 
+@pytest.mark.real
 def test_it_listens_on_loopback_and_a_busy_port_is_explained(box):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         box.configure(workerPort=port)
         assert f"port {port}" in box.cli("viewer", "--no-open", status=1).stderr
-    with viewer(box) as url, open("/proc/net/tcp") as table:
-        assert f" 0100007F:{urlsplit(url).port:04X} 00000000:0000 0A " in table.read()
+    with viewer(box) as url:
+        sockets = [one for child in psutil.Process().children() for one in child.net_connections()]
+    assert [one.laddr.ip for one in sockets if one.laddr.port == urlsplit(url).port] == [
+        "127.0.0.1"
+    ]

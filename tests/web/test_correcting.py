@@ -1,10 +1,13 @@
 """Changing memory in the viewer. `press` reaches each control with the Tab key alone."""
 
+import pytest
 from playwright.sync_api import expect
 
 from support import fakes, stores
 from support.viewer import go, press
 from support.work import fix_rounding
+
+pytestmark = pytest.mark.real
 
 
 def propose(box, text, **options):

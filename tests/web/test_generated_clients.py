@@ -1,12 +1,14 @@
 """Clients that standard generators make from the OpenAPI document, as docs/viewer.md describes."""
 
-import os
 import sys
 
 import pytest
 
-from support.sandbox import IDE_BIN, NODE, REPOSITORY
+from support.programs import require
+from support.sandbox import IDE_BIN, REPOSITORY, node
 from support.viewer import viewer
+
+pytestmark = pytest.mark.real
 
 PYTHON = """
 import sys
@@ -55,12 +57,11 @@ def test_in_python(box):
 
 
 def test_in_typescript(box):
-    if not (IDE_BIN / "openapi-ts").exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("tests/setup has not installed it")
+    require((IDE_BIN / "openapi-ts").exists(), "npm, and then run `tests/run --all`")
     box = box.with_ides().with_env(NODE_PATH=str(REPOSITORY / ".tools/node_modules"))
     box.write("app/use.ts", TYPESCRIPT)
     with viewer(box) as url:
         base, _, token = url.partition("/?token=")
         succeed(box, "openapi-ts", "-i", f"{base}/api/openapi.json?token={token}", "-o", "cavemem")
         succeed(box, "tsc", "--strict", "--target", "es2022", "--module", "commonjs", "use.ts")
-        assert succeed(box, NODE, "use.js", token) == "decision The quokka cache\n"
+        assert succeed(box, node(), "use.js", token) == "decision The quokka cache\n"

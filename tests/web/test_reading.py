@@ -3,12 +3,15 @@
 import re
 from datetime import datetime
 
+import pytest
 from playwright.sync_api import expect
 
 from support import fakes, stores
 from support.sandbox import Sandbox
 from support.viewer import go, invent_work, press, settled
 from support.work import fix_rounding
+
+pytestmark = pytest.mark.real
 
 MARKUP = (
     "<b>bold</b> <img src=x onerror=alert(1)> <script>alert(2)</script> \x1b]0;title\x07 "

@@ -14,6 +14,8 @@ from support import stores
 from support.sandbox import Sandbox, eventually
 from support.workers import workers
 
+pytestmark = pytest.mark.real
+
 NOTE = "Money is stored as integer cents; never use floats for amounts."
 BY_MEANING = "Compute the refund total in dollars for the order"
 BY_KEYWORD = "Is money stored as integer cents?"
@@ -22,7 +24,7 @@ BY_KEYWORD = "Is money stored as integer cents?"
 @pytest.fixture
 def noted(tmp_path):
     """Its home's path is too long for a socket's address."""
-    box = Sandbox.create(tmp_path / ("deep" * 25)).with_models()
+    box = Sandbox.create(tmp_path / ("deep" * 25), has_processes=True).with_models()
     box.remember(NOTE)
     box.remember("The office plants are watered on Fridays.")
     box.configure(context={"briefing": False})

@@ -5,8 +5,13 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
+import pytest
+
 from support.sandbox import eventually
 from support.workers import workers
+
+pytestmark = pytest.mark.real
 
 
 def test_start_stop_and_restart(box):
@@ -31,7 +36,7 @@ def test_many_hooks_start_one_worker_which_leaves_when_idle(box):
     )
 
     def fire(n):
-        box.without_coverage().session().end()  # measuring 200 hooks takes long
+        box.session().end()
         return len(workers(box))
 
     with ThreadPoolExecutor(20) as pool:
@@ -61,7 +66,7 @@ def test_it_works_from_our_own_folder_and_imports_nothing_from_the_repository(bo
     box.write("passing/json.py", "raise SystemExit")
     tree.cli("start")
     shutil.rmtree(tree.project)
-    assert os.readlink(f"/proc/{workers(box)[0]}/cwd") == str(box.data)
+    assert psutil.Process(workers(box)[0]).cwd() == str(box.data)
     session = box.session()
     session.prompt("old")
     session.prompt("new")
