@@ -3,7 +3,7 @@
 import time
 
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.base.text import counted
 
 MINUTE = 60_000
 HOUR = 60 * MINUTE
@@ -11,6 +11,8 @@ DAY = 24 * HOUR
 LAST = 253_402_000_000_000  # the end of the year 9999
 _SECONDS_IN_A_DAY = 86_400
 _SECONDS_IN_400_YEARS = 146_097 * _SECONDS_IN_A_DAY
+# Numbers in this range are seconds: the years 2001 to 5138. As milliseconds they end in 1973.
+_SECONDS_FROM, _SECONDS_UNTIL = 10**9, 10**11
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _MAX_DIGITS = 12
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
@@ -65,20 +67,43 @@ def local_offset(ms: int) -> int:
 
 def from_iso(text: str, local: bool = False) -> int:
     """A time without a zone is UTC, or else local. Raises ValueError."""
-    if TYPE_CHECKING:
-        import datetime as dates
-    else:  # most hooks parse no time, and `datetime` first builds classes that it then discards
-        import _datetime as dates
+    from datetime import UTC, datetime  # 1.8 ms, and most hooks parse no time
 
-    parsed = dates.datetime.fromisoformat(text.strip())
+    parsed = datetime.fromisoformat(text.strip())
     has_zone = parsed.tzinfo is not None
     if not has_zone:
-        parsed = parsed.replace(tzinfo=dates.UTC)
-    elapsed = parsed - dates.datetime(1970, 1, 1, 0, 0, 0, 0, dates.UTC)
+        parsed = parsed.replace(tzinfo=UTC)
+    elapsed = parsed - datetime(1970, 1, 1, 0, 0, 0, 0, UTC)
     ms = elapsed.days * DAY + elapsed.seconds * 1000 + elapsed.microseconds // 1000
     if local and not has_zone:
         return ms - local_offset(ms - local_offset(ms))
     return ms
+
+
+def from_value(value: object) -> int | None:
+    """The time in another program's data: ISO 8601, epoch milliseconds or epoch seconds."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
+    try:
+        if isinstance(value, str) and not value.strip().replace(".", "", 1).isdecimal():
+            ms = from_iso(value)
+        else:
+            number = float(value)
+            ms = int(number * 1000 if _SECONDS_FROM <= number < _SECONDS_UNTIL else number)
+    except (ValueError, OverflowError):
+        return None
+    return ms if 0 <= ms <= LAST else None
+
+
+def ago(ms: int) -> str:
+    """Such as `5 minutes ago`. After a week, the local time."""
+    age = now() - ms
+    if not -MINUTE < age < _UNITS["w"]:
+        return short(ms)
+    for unit, length in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
+        if age >= length:
+            return f"{counted(age // length, unit)} ago"
+    return "just now"
 
 
 def duration(text: str) -> int:

@@ -1,5 +1,7 @@
 """Whether an optional extra is installed, without importing it."""
 
+from importlib.machinery import PathFinder
+
 from cavemem.base.settings import Settings
 
 
@@ -8,8 +10,6 @@ def why_no_vectors(settings: Settings) -> str:
     provider = settings["embedding.provider"]
     if provider == "none":
         return "embedding.provider is none"
-    from importlib.machinery import PathFinder  # hooks come here only while no worker runs
-
     needed = (
         ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
         if provider == "local"

@@ -5,9 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
 
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import Any, BinaryIO
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
 
 _LOCK_POLL_SECONDS = 0.05
 _IN_USE_SECONDS = 1.0
@@ -127,8 +132,6 @@ def try_lock(path: str, shared: bool = False) -> BinaryIO | None:
 
 def _lock(descriptor: int, shared: bool) -> None:
     if sys.platform == "win32":
-        import msvcrt
-
         # `locking` has no shared mode. So a sharer locks any one byte, and an owner all of them.
         for slot in range(_LOCK_SLOTS if shared else 1):
             os.lseek(descriptor, slot, os.SEEK_SET)
@@ -136,8 +139,6 @@ def _lock(descriptor: int, shared: bool) -> None:
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1 if shared else _LOCK_SLOTS)
                 return
         raise BlockingIOError
-    import fcntl
-
     mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
 

@@ -7,10 +7,10 @@ import json
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 from cavemem.base import clock, files
 from cavemem.base.home import Home
-from cavemem.base.light_typing import Any
 
 MAX_BYTES = 1_000_000  # then the file becomes the one older generation
 _LEVELS = ("debug", "info", "warn", "error")

@@ -1,8 +1,8 @@
 """Which project a folder belongs to, found by reading `.git` and running nothing."""
 
 import os
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import well_formed
 
 _MAX_NAME = 500

@@ -1,8 +1,9 @@
 """Every setting: its default, what it accepts and what it means."""
 
 from collections.abc import Callable
+from typing import Any
 
-from cavemem.base.light_typing import Any
+from cavemem.base.patterns import is_usable
 
 Rule = tuple[str, Callable[[Any], bool]]  # what is accepted, in words and as a test
 
@@ -26,8 +27,6 @@ _LIST: Rule = (
 
 
 def _are_patterns(value: Any) -> bool:
-    from cavemem.base.patterns import is_usable
-
     return _LIST[1](value) and all(map(is_usable, value))
 
 

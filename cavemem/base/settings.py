@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from cavemem.base import files
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import Any
 from cavemem.base.setting_specs import SECRET_KEYS, SPECS, TEXT
 
 _NPM_KEY = "ides"  # only the npm package writes it

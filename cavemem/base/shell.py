@@ -6,8 +6,7 @@ This is no shell. It understands quotes, here-documents, operators, redirections
 import posixpath
 import re
 from collections.abc import Iterable
-
-from cavemem.base.light_typing import NamedTuple
+from typing import NamedTuple
 
 _TOKEN = (
     r"""(?P<operator>&&|\|\||\|&?|;|\n|[()])|(?P<redirect>\d?>>?&?|&>>?|<<?<?)|(?P<background>&)"""

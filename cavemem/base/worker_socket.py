@@ -4,6 +4,7 @@ Each side sends one JSON object and closes its end. The socket is a file in a fo
 owner can enter. Where Python has no Unix sockets, as on Windows, there is never an answer.
 """
 
+import _socket
 import json
 import os
 import sys
@@ -11,9 +12,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cavemem import __version__
 from cavemem.base import worker_lock
 from cavemem.base.home import Home
+from cavemem.base.version import __version__
 
 VERSION = f"1 {__version__}"
 MAX_BYTES = 1 << 16
@@ -60,8 +61,6 @@ def ask(home: Home, project: int, prompt: str) -> dict[int, float]:
 def _exchange(home: Home, request: bytes) -> bytes:
     if sys.platform == "win32":
         raise OSError("Python has no Unix sockets on Windows")
-    import _socket  # `socket` builds enums that would cost a hook a tenth of its time
-
     deadline = time.monotonic() + _DEADLINE
     connection = _socket.socket(_socket.AF_UNIX)
     try:

@@ -6,12 +6,9 @@ from contextlib import suppress
 
 from cavemem.base import files
 from cavemem.base.home import Home
-from cavemem.base.light_typing import TYPE_CHECKING
-from cavemem.plugin import codecs, strangers
+from cavemem.plugin import codecs, unknown_ide
+from cavemem.plugin.codecs import Codec
 from cavemem.plugin.events import Payload
-
-if TYPE_CHECKING:
-    from cavemem.plugin.codecs import Codec
 
 UNKNOWN = "unknown"
 
@@ -29,10 +26,10 @@ def identify(home: Home, payload: Payload) -> str:
     return UNKNOWN
 
 
-def codec(home: Home, ide: str) -> "Codec":
+def codec(home: Home, ide: str) -> Codec:
     if codecs.modules(home.folder).get(ide):
         return codecs.codec(home.folder, ide)
-    return codecs.load(strangers.__name__)
+    return codecs.load(unknown_ide.__name__)
 
 
 def has_own_hook(home: Home, ide: str, event: str) -> bool:

@@ -1,13 +1,12 @@
 """The `cavemem-hook` program. It always exits 0, because any other status can block an IDE."""
 
+import gc
 import os
 import sys
 
 
 def main() -> None:
     try:
-        import gc
-
         gc.disable()  # the process is too short-lived to gain from it
         from cavemem.capture.hook import run
 

@@ -5,19 +5,17 @@ import os
 from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
-from cavemem.base.light_typing import TYPE_CHECKING
-from cavemem.capture import consequences, stdin
+from cavemem.capture import follow_up, stdin
 from cavemem.ingest import drafts, validation
 from cavemem.ingest.admission import Admission
 from cavemem.plugin import codecs
+from cavemem.plugin.codecs import Codec
 from cavemem.plugin.events import ContextRules, Event, OtherIde, Payload, string
+from cavemem.privacy.error_log import log_failure
 from cavemem.privacy.gate import Gate
-from cavemem.store import Store
+from cavemem.store import Store, spool
 from cavemem.store.model import Cleared, Filed, Visit
 from cavemem.store.steps import Command, Edit, Read
-
-if TYPE_CHECKING:
-    from cavemem.plugin.codecs import Codec
 
 _USAGE = "usage: cavemem-hook IDE EVENT [--home DIR] [--db FILE]"
 _DRAIN_SECONDS = 0.15
@@ -66,8 +64,6 @@ def _may_touch_files(command: str) -> bool:
 
 
 def _log_failure(home: Home, source: str, error: BaseException) -> None:
-    from cavemem.privacy.error_log import log_failure  # each module costs a hook 1% of its time
-
     log_failure(home, source, error)
 
 
@@ -145,7 +141,7 @@ class _Hook:
             return ""
         with store:
             if event.kind == "summary":
-                consequences.before_summary(store, visit)
+                follow_up.before_summary(store, visit)
             filed = self._file(store, visit, draft)
             if settings.broken:
                 return ""
@@ -171,19 +167,19 @@ class _Hook:
         return filed
 
     def _spool(self, home: Home, visit: Visit, draft: Cleared | None, cause: Exception) -> None:
-        from cavemem.store import spool, upgrade
-
         if not isinstance(cause, StoreBusy | OldFormat):
             _log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
         spool.put(home, visit, draft)
         log.write(home, "debug", self._source, "spooled")
         if isinstance(cause, OldFormat):
+            from cavemem.store import upgrade
+
             upgrade.start_in_background(home)
 
     def _follow_up(self, store: Store, event: Event, filed: Filed) -> None:
         """The event is safe by now, and a failure here must not cost the reply."""
         try:
-            consequences.of_event(store, event, filed)
+            follow_up.after(store, event, filed)
         except StoreBusy:
             pass
         except Exception as error:

@@ -4,18 +4,16 @@ import os
 
 from cavemem.base import clock
 from cavemem.base.errors import StoreError
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.project import relative_name
 from cavemem.context import tokens
 from cavemem.context.budget import Context
+from cavemem.ingest import live_transcripts
 from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
 from cavemem.store.injections import BRIEFING, FILE_NOTES, HANDOFF
 from cavemem.store.model import GLOBAL, Cleared, Filed, Visit
-from cavemem.work import phrases
-
-if TYPE_CHECKING:
-    from cavemem.work.tasks import Reader, Task
+from cavemem.work import phrases, tasks
+from cavemem.work.tasks import Reader, Task
 
 _RECENT_MS = clock.DAY  # an older task gets only a few lines until a prompt continues it
 
@@ -75,31 +73,29 @@ class Replier:
 
     def _briefing(self, prompt: str) -> str:
         from cavemem.context import briefing
-        from cavemem.work import tasks
 
         reader = self._caught_up_reader()
         wanted = self._own_task() or self._asked_for(reader, prompt)
         lead = wanted or tasks.leading(self._store, reader)
         budget = briefing.Budget(self._settings["context.briefingTokens"], total=self._room)
-        if lead and self._settings["context.handoff"] and (wanted or self._is_ripe(lead)):
+        if (
+            lead
+            and self._settings["context.handoff"]
+            and (wanted or self._is_offered_unasked(lead))
+        ):
             budget = budget._replace(handoff=self._settings["context.handoffTokens"])
         found = briefing.build(self._store, reader, lead, budget)
         return self._once(found, BRIEFING, also=HANDOFF if budget.handoff and lead else "")
 
-    def _caught_up_reader(self) -> "Reader":
-        from cavemem.ingest import live_transcripts
-        from cavemem.work.tasks import Reader
-
+    def _caught_up_reader(self) -> Reader:
         place = self._visit.place
         project = self._store.projects.find(place) or GLOBAL
         reader = Reader(project, place.worktree, place.branch, self._visit.session)
         live_transcripts.bring_up_to_date(self._store, reader)
         return reader
 
-    def _own_task(self) -> "Task | None":
+    def _own_task(self) -> Task | None:
         """After a compaction, the session gets its own task back."""
-        from cavemem.work import tasks
-
         if self._filed is None or not self._store.injections.was_compacted(self._filed.session):
             return None
         session = self._store.sessions.by_key(self._filed.session)
@@ -108,19 +104,15 @@ class Replier:
             return task
         return None
 
-    def _asked_for(self, reader: "Reader", prompt: str) -> "Task | None":
-        from cavemem.work import tasks
-
+    def _asked_for(self, reader: Reader, prompt: str) -> Task | None:
         if not self._rules.with_prompts and os.environ.get(CONTINUE_VARIABLE):
             prompt = phrases.MARKER + os.environ[CONTINUE_VARIABLE]
         if not prompt:
             return None
         return tasks.continued_by(self._store, reader, prompt)
 
-    def _is_ripe(self, task: "Task") -> bool:
+    def _is_offered_unasked(self, task: Task) -> bool:
         """Whether the task is handed over before anyone asks for it."""
-        from cavemem.work import tasks
-
         if task.work.status != "unfinished" or clock.now() - task.session.seen_at > _RECENT_MS:
             return False
         if task.session.is_a_colleagues:  # nobody has said that it is this user's to do
@@ -151,11 +143,9 @@ class Replier:
         room = min(self._room, self._settings["context.handoffTokens"])
         return self._once(briefing.handoff_alone(store, reader, task, room), HANDOFF)
 
-    def _arrived(self, reader: "Reader") -> "Task | None":
-        from cavemem.work import tasks
-
+    def _arrived(self, reader: Reader) -> Task | None:
         lead = tasks.leading(self._store, reader)
-        if lead and lead.session.machine and self._is_ripe(lead):
+        if lead and lead.session.machine and self._is_offered_unasked(lead):
             return lead
         return None
 

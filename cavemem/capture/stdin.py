@@ -4,10 +4,16 @@ import json
 import os
 import sys
 import time
+from typing import Any
 
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import Any
 from cavemem.base.text import decoded
+
+if sys.platform == "win32":
+    import msvcrt
+    import threading
+else:
+    import select
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 64
@@ -64,17 +70,12 @@ def _shallow(value: Any, depth: int) -> Any:
 
 def _next_chunk() -> bytes:
     if sys.platform == "win32":  # select() takes only sockets there
-        import msvcrt
-        import threading
-
         msvcrt.setmode(0, os.O_BINARY)
         chunks: list[bytes] = []
         reader = threading.Thread(target=lambda: chunks.append(os.read(0, _CHUNK)), daemon=True)
         reader.start()
         reader.join(_WINDOWS_SILENCE)
         return b"".join(chunks)
-    import select
-
     readable, _, _ = select.select([0], [], [], _SILENCE)
     if not readable:
         return b""

@@ -1,1 +1,1 @@
-"""The `cavemem` command: a module for each subcommand, loaded when it is used."""
+"""The `cavemem` command. Each subcommand has a module in `commands/`."""

@@ -3,10 +3,10 @@
 import click
 
 from cavemem.base.home import Home
-from cavemem.cli import completers
-from cavemem.cli.output import warn
+from cavemem.cli.ui import completers
+from cavemem.cli.ui.output import warn
 from cavemem.install.installer import Installer
-from cavemem.plugin.host import installed
+from cavemem.plugin.installed import installed
 from cavemem.server.tool_sets import safe_tools
 
 ide_option = click.option(

@@ -5,17 +5,20 @@ import gc
 import io
 import os
 import sys
+from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cavemem import __version__
 from cavemem.base.errors import CavememError
+from cavemem.base.version import __version__
 from cavemem.cli import commands
+from cavemem.cli.ui.output import warn
+from cavemem.plugin import Command
+from cavemem.plugin.installed import installed
 
 if TYPE_CHECKING:
-    from cavemem.plugin import Command
     from cavemem.plugin.host import Plugin
 
 _WHOLE_SENTENCE = 200  # characters; click would cut a description at the terminal's edge
@@ -24,10 +27,6 @@ _WHOLE_SENTENCE = 200  # characters; click would cut a description at the termin
 @cache
 def _of_plugins() -> "dict[str, tuple[Plugin, Command]]":
     """Every command by name, ours first."""
-    from cavemem.cli.output import warn
-    from cavemem.plugin import Command
-    from cavemem.plugin.host import installed
-
     found: dict[str, tuple[Plugin, Command]] = {}
     for plugin, command in installed().gather(Command, "cavemem_commands", warn):
         found.setdefault(command.name, (plugin, command))
@@ -35,8 +34,6 @@ def _of_plugins() -> "dict[str, tuple[Plugin, Command]]":
 
 
 def _load_from_plugin(name: str) -> click.Command | None:
-    from cavemem.cli.output import warn
-
     if name not in _of_plugins():
         return None
     plugin, command = _of_plugins()[name]
@@ -83,8 +80,6 @@ class _Commands(click.Group):
             click.echo(ctx.get_help())
             ctx.exit()
         if not (name in commands.BUILT_IN or name in _of_plugins() or ctx.resilient_parsing):
-            from difflib import get_close_matches
-
             near = get_close_matches(name, self.list_commands(ctx), 1)
             ctx.fail(f"No such command {name!r}." + "".join(f" Did you mean {n}?" for n in near))
         return super().resolve_command(ctx, args)
@@ -99,8 +94,6 @@ class _Commands(click.Group):
         except OSError as error:
             name = error.filename or "A file"
             message = f"{name}: {error.strerror or error}. Check the path and its permissions."
-        from cavemem.cli.output import warn
-
         warn(message, "Error")
         raise click.exceptions.Exit(1)
 
@@ -119,9 +112,7 @@ def cavemem(ctx: click.Context) -> None:
     With no command, it shows where the work in this project stands.
     """
     if ctx.invoked_subcommand is None:
-        from cavemem.cli import overview
-
-        overview.show()
+        ctx.invoke(commands.load_from("overview:overview"))
 
 
 def main() -> None:

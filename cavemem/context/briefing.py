@@ -1,7 +1,8 @@
 """What a new session is told about the state of the work."""
 
+from typing import NamedTuple
+
 from cavemem.base import frame
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
 from cavemem.base.text import one_line
 from cavemem.context import knowledge, session_lines, terse, work_lines
@@ -46,7 +47,7 @@ def build(store: Store, reader: Reader, lead: Task | None, budget: Budget) -> Co
         )
         room = min(room, budget.total - overhead - estimate(first))
     elif lead:
-        blocks.insert(0, _glimpse(store, reader, lead))
+        blocks.insert(0, _task_in_brief(store, reader, lead))
     blocks += _session_blocks(store, reader, lead, budget.sessions - bool(lead))
     body, more = fit(blocks, room, _gentler(terse.intensity(store.home.settings)))
     if not (first or body):
@@ -61,11 +62,10 @@ def handoff_alone(store: Store, reader: Reader, task: Task, tokens: int) -> Cont
 
 
 def _handoff(store: Store, reader: Reader, task: Task, tokens: int) -> tuple[str, list[int]]:
-    from cavemem.context import handoff  # most sessions start without one
-    from cavemem.context.disk import Disk
+    from cavemem.context import disk, handoff  # most sessions start without one
 
-    disk = Disk(store, task, reader)
-    return handoff.build(store, task, disk, tokens, caveats(reader, task))
+    checkout = disk.Disk(store, task, reader)
+    return handoff.build(store, task, checkout, tokens, caveats(reader, task))
 
 
 def caveats(reader: Reader, task: Task) -> str:
@@ -83,7 +83,7 @@ def caveats(reader: Reader, task: Task) -> str:
     return " ".join(said)
 
 
-def _glimpse(store: Store, reader: Reader, task: Task) -> Block:
+def _task_in_brief(store: Store, reader: Reader, task: Task) -> Block:
     work = task.work
     heading = f"## {'Unfinished task' if work.status == 'unfinished' else 'Waiting for the user'}: "
     heading += ", ".join(_origin(reader, task))

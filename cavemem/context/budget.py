@@ -1,7 +1,8 @@
 """Fitting lines into a number of tokens, the most useful first."""
 
+from typing import NamedTuple
+
 from cavemem.base import frame
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import head_and_tail, one_line
 from cavemem.context import terse
 from cavemem.context.tokens import CHARACTERS_PER_TOKEN, estimate

@@ -1,8 +1,8 @@
 """Which of a task's work, done on another machine, has not reached this checkout."""
 
 import os
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.context import diffs, staleness
 from cavemem.privacy.secrets import MASK
 from cavemem.store import Store

@@ -5,8 +5,9 @@ An edit's text holds a patch, a whole file, or the old text after `- ` and the n
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store.model import Record
 from cavemem.store.steps import Edit
 
@@ -54,8 +55,6 @@ def _of_patch(patch: str) -> Iterator[DiffLine]:
 
 
 def _of_replacement(text: str) -> Iterator[DiffLine]:
-    from difflib import SequenceMatcher
-
     before, has_new, after = f"\n{text}".partition("\n+ ")
     old = before.removeprefix("\n- ").split("\n") if before else []
     new = after.split("\n") if has_new else []

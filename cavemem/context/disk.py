@@ -3,14 +3,12 @@
 import os
 from contextlib import suppress
 
-from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.context import checkout
+from cavemem.context.checkout import Missing
 from cavemem.store import Store
 from cavemem.work import git_status
 from cavemem.work.state import Check
 from cavemem.work.tasks import Reader, Task
-
-if TYPE_CHECKING:
-    from cavemem.context.checkout import Missing
 
 _MAX_DATED = 200  # files
 _LAST_WRITE_MS = 60_000  # a command may still have been running when its IDE was killed
@@ -44,7 +42,7 @@ class Disk:
         return check.edits < self._task.work.edits or max(files, default=0) > check.ts
 
 
-def missing(store: Store, task: Task, reader: Reader) -> "Missing | None":
+def missing(store: Store, task: Task, reader: Reader) -> Missing | None:
     """What this checkout lacks of the work of other machines, colleagues and removed worktrees.
 
     None if the task has no such work.
@@ -56,7 +54,5 @@ def missing(store: Store, task: Task, reader: Reader) -> "Missing | None":
     elsewhere = {session.id for session in sessions if session.machine or has_moved}
     if not elsewhere:
         return None
-    from cavemem.context import checkout
-
     here = reader.worktree if task.session.machine or has_moved else task.session.worktree
     return checkout.missing(store, task.work, elsewhere, here)

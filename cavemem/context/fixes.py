@@ -7,18 +7,21 @@ import os
 import re
 
 from cavemem.base import clock
-from cavemem.context import commands, prose
+from cavemem.base.text import one_line
+from cavemem.context import prose
 from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.store import Store
 from cavemem.store.model import Draft, Filed, Record
 from cavemem.store.steps import Command, Edit
 from cavemem.work import phrases
+from cavemem.work.checks import gist
 
 _EARLIER_FAILURES = 12
 _HORIZON = 80  # tool calls within which the pass must come
 _STEPS = 3
 _UNEXPLAINED_STEPS = 2  # so few steps are the fix, even if nothing else says so
 _ERROR_LINES = 4
+_COMMAND_WIDTH = 70
 _SHORT_STEP, _LONG_STEP = 160, 300
 # What is missing is outside the code, so an edit to the code does not bring it.
 _ENVIRONMENT_ERRORS = (
@@ -75,22 +78,21 @@ def _applies(step: Record, earlier: Record, text: str) -> bool:
 
 def _is_rerun(ran: str, line: str) -> bool:
     """It may pass with a prefix or a flag added, or a wrapper left out. That is then a step too."""
-    if not ran or commands.only_looks(ran):
+    if not ran:
         return False
     return f" {line} " in f" {ran} " or line.partition(" ")[2] == ran
 
 
 def _steps_to_pass(store: Store, failure: Record) -> tuple[list[Record], Record | None]:
     """What was done until the error went away, and the command's next success."""
-    line = commands.gist(failure)
-    if commands.only_looks(line):  # a search that finds nothing is no error to fix
+    line = gist(failure)
+    if not line:  # a search that finds nothing is no error to fix
         return [], None
     steps: list[Record] = []
     error = prose.error_line(failure.output)
     is_gone = False  # another error may remain, whose fix is not this one's
     for call in store.records.following(failure, "tool_call", _HORIZON):
-        ran = commands.gist(call)
-        acts = bool(ran) and not commands.only_looks(ran)
+        ran = gist(call)
         is_rerun = _is_rerun(ran, line)
         # A pipe into `tail` hides the exit status.
         fails = call.outcome == "failed" or bool(
@@ -102,7 +104,7 @@ def _steps_to_pass(store: Store, failure: Record) -> tuple[list[Record], Record 
             continue
         if is_rerun and call.details.error == failure.details.error:
             return [], None  # that later failure is closer to the fix
-        if not is_gone and ran != line and (acts or isinstance(call.step, Edit)):
+        if not is_gone and ran != line and (ran or isinstance(call.step, Edit)):
             steps.append(call)
         if is_rerun and not fails:
             return steps, call
@@ -117,16 +119,16 @@ def _was_overruled(store: Store, passed: Record) -> bool:
 
 def _telling(steps: list[Record], failure: Record) -> list[Record]:
     error = "\n".join(prose.error_lines(failure.output, _ERROR_LINES))
-    line = commands.gist(failure)
+    line = gist(failure)
     edits = [step for step in steps if isinstance(step.step, Edit)]
-    reruns = [step for step in steps if _is_rerun(commands.gist(step), line)]
-    setups = [s for s in steps if s.is_command and _sets_up(commands.gist(s))]
+    reruns = [step for step in steps if _is_rerun(gist(step), line)]
+    setups = [s for s in steps if s.is_command and _sets_up(gist(s))]
     if any(sign in error.lower() for sign in _ENVIRONMENT_ERRORS):
         chosen = reruns + setups + [edit for edit in edits if _changes_a_manifest(edit)]
     else:
         chosen = [edit for edit in edits if _concerns(edit, error)]
     others = [step for step in steps if step in edits or step in setups or step in reruns]
-    if len(steps) == 1 and re.match(_MOVES_FILES, commands.gist(steps[0])):
+    if len(steps) == 1 and re.match(_MOVES_FILES, gist(steps[0])):
         return steps  # nothing else happened
     if not chosen and len(others) <= _UNEXPLAINED_STEPS:
         is_one_change = len({_files(step) for step in others}) == 1
@@ -156,11 +158,15 @@ def _concerns(edit: Record, error: str) -> bool:
 def _tell(failure: Record, steps: list[Record], tokens: int) -> Context:
     lines: list[Line] = []
     for age, step in enumerate(reversed(steps)):
-        text = f"`{commands.command(step)}`" if isinstance(step.step, Command) else _change(step)
+        text = (
+            f"`{one_line(step.step.line, _LONG_STEP)}`"
+            if isinstance(step.step, Command)
+            else _change(step)
+        )
         bids = (Bid(age, _SHORT_STEP), Bid(age + _STEPS, _LONG_STEP))
         lines.insert(0, Line("- ", text, step.id, bids))
     heading = (
-        f"{commands.quoted(failure)} failed this way on {clock.day(failure.ts)} "
+        f"`{one_line(gist(failure), _COMMAND_WIDTH)}` failed this way on {clock.day(failure.ts)} "
         f"({failure.ide}, #{failure.id}), and passed after:"
     )
     return framed([Block(heading, lines)], tokens)

@@ -2,6 +2,7 @@
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
+from cavemem.context import prose
 from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.search import related
 from cavemem.store import Store
@@ -82,8 +83,6 @@ def _line(store: Store, task: PastTask) -> Line | None:
     if task.files:
         parts.append(f"Changed {_listed(task.files)}.")
     if answer:
-        from cavemem.context import prose
-
         said = prose.done_and_next(answer.text)[0] or answer.text
         parts.append(f'Answered "{one_line(said, _ANSWER_WIDTH)}"')
     else:

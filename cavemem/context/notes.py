@@ -2,9 +2,10 @@
 
 import re
 
-from cavemem.base import clock
+from cavemem.base import clock, worker_socket
 from cavemem.context import staleness
 from cavemem.context.budget import Bid, Block, Context, Line, framed
+from cavemem.search.recall import recall
 from cavemem.search.related import terms_of
 from cavemem.store import Store
 from cavemem.store.model import Filed, Record
@@ -31,8 +32,6 @@ def for_prompt(
         is_current = record.status in ("confirmed", "resolved") and not record.superseded_by
         return is_current and not is_own and record.id not in shown
 
-    from cavemem.base import worker_socket
-
     similar = worker_socket.ask(store.home, filed.project, prompt)
     if similar:
         least = _STANDS_OUT
@@ -42,8 +41,6 @@ def for_prompt(
         found = store.records.by_ids(id_ for id_ in similar if similar[id_] >= least)
         found.sort(key=lambda record: -similar[record.id])
     else:
-        from cavemem.search.recall import recall
-
         scope = Scope(filed.project, only_saved=True)
         hits = recall(store, prompt, scope, _CANDIDATES, admits=is_news, quick=True)
         found = [hit.record for hit in hits]

@@ -7,19 +7,9 @@ from cavemem.base import clock, log
 from cavemem.base.home import Home
 from cavemem.plugin.ide import Finding
 from cavemem.plugin.providers import ProviderError
-from cavemem.providers import lookup, retired
+from cavemem.providers import lookup
 
 _SECTIONS = ("llm", "embedding")
-_NAMING = ("provider", "model", "endpoint")
-
-
-def _retirement(home: Home, section: str) -> Iterator[Finding]:
-    provider, model, endpoint = (home.settings[f"{section}.{key}"] for key in _NAMING)
-    day = retired.shutdown_day(provider, model, endpoint)
-    if day:
-        verb = "was" if day <= clock.day(clock.now()) else "will be"
-        remedy = f"Run `cavemem config set {section}.model ''` for the default, or name another."
-        yield Finding(section, "warn", f"{model} {verb} retired by OpenAI on {day}", remedy)
 
 
 def findings(home: Home) -> Iterator[Finding]:
@@ -34,7 +24,6 @@ def findings(home: Home) -> Iterator[Finding]:
             continue
         if provider is None:
             continue
-        yield from _retirement(home, section)
         in_shell = [name for name in provider.key_variables if os.environ.get(name)]
         if in_shell and not home.settings[f"{section}.apiKey"]:
             detail = f"{in_shell[0]} is set only in this shell, and some IDEs hide it from servers"

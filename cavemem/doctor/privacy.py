@@ -10,6 +10,7 @@ from cavemem.base.text import counted
 from cavemem.forgetting import redaction
 from cavemem.plugin.ide import Finding
 from cavemem.privacy import switches
+from cavemem.privacy.pauses import why_off
 from cavemem.store import Store
 
 
@@ -21,7 +22,7 @@ def findings(home: Home) -> Iterator[Finding]:
 
 def _capture(home: Home) -> Iterator[Finding]:
     try:
-        reason = switches.why_off(home, locate(os.getcwd()))
+        reason = why_off(home, locate(os.getcwd()))
     except CavememError as error:
         yield Finding("capture", "fail", str(error), "Then run `cavemem doctor` again.")
         return

@@ -97,7 +97,7 @@ def keep_replaced(store: Store, id_: int, successors_origin: str = "") -> bool:
         return False
     deprecated = clear(record.revision()._replace(status="deprecated"), store.gate)
     # The colleague who withdrew the successor tells the team. This member may be only a reader.
-    store.records.rewrite(record, deprecated, spread=successors_origin != "team")
+    store.revisions.rewrite(record, deprecated, spread=successors_origin != "team")
     return True
 
 

@@ -9,11 +9,11 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from cavemem import __version__
 from cavemem.base import files, ids
 from cavemem.base.errors import StoreError
 from cavemem.base.home import Home
 from cavemem.base.text import one_line
+from cavemem.base.version import __version__
 from cavemem.forgetting import erasing
 from cavemem.forgetting.places import Places, delete_if
 from cavemem.ingest.tool_calls import without_excluded
@@ -63,7 +63,7 @@ class Redaction:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._gate = _EchoGate(store.home)
-        self._gate_of = _gates(store, Gate(store.home.settings, always_masks=True))
+        self._gate_of = _gates(store, Gate(store.home.settings, masks=True))
         store.drain()
         changed = set()
         for record in _records_after(store, 0):
@@ -133,7 +133,7 @@ class _EchoGate(Gate):
     """Also masks the very secrets that it has found elsewhere."""
 
     def __init__(self, home: Home) -> None:
-        super().__init__(home.settings, always_masks=True)
+        super().__init__(home.settings, masks=True)
         self.known: set[str] = set()
 
     def learn_from(self, text: str) -> None:

@@ -4,7 +4,7 @@ A record that has exactly the time of a transcript's entry came from that entry,
 If the entry now gives something else, or nothing, the record was a misreading.
 """
 
-from cavemem.ingest.duplicates import Held
+from cavemem.ingest.stored_events import StoredEvents
 from cavemem.privacy.secrets import MASK
 from cavemem.store.model import Cleared, Record, Visit
 from cavemem.transfer.sink import UNKNOWN_PROJECT, Sink
@@ -19,7 +19,7 @@ class SessionImport:
         self.project = project.project
         self._remove_misfiled(visit, thread)
         self._owner = sink.session(project, visit, None, None)
-        self._held = Held(self._store, self._owner.session or 0, visit.session, since)
+        self._held = StoredEvents(self._store, self._owner.session or 0, visit.session, since)
         self._times: set[int] = set()
         self._last = visit
         self._is_subagent = bool(thread)
@@ -42,7 +42,7 @@ class SessionImport:
             corrected = draft._replace(
                 details=details, status=stored.status, revised_at=revision.revised_at
             )
-            self._store.records.rewrite(stored, corrected)
+            self._store.revisions.rewrite(stored, corrected)
             self._sink.report.updated += 1
         else:
             self._sink.report.known += 1
@@ -80,7 +80,7 @@ class SessionImport:
                     "remark",
                     "stop",
                 ):
-                    store.records.delete(record)
+                    store.revisions.delete(record)
             store.sessions.delete_if_empty(session.key)
 
 

@@ -54,8 +54,7 @@ class _Importer:
         self._destination = self._describe_destination()
         self._admission = Admission(sink.home)
         self._admission.watch_for_forks()
-        self._unmasked = Gate(sink.home.settings)
-        self._unmasked.masks = False
+        self._unmasked = Gate(sink.home.settings, masks=False)
 
     def transcript(self, ide: str, transcript: Transcript) -> None:
         name = f"{self._destination} {transcript.name}"
@@ -63,7 +62,7 @@ class _Importer:
         position = main.transcripts.position(name)
         if transcript.stamp and position.stamp == transcript.stamp:
             return
-        start = position.offset if transcript.resume and position.offset <= transcript.size else 0
+        start = position.offset if position.offset <= transcript.size else 0
         self._sessions.clear()
         self._passed_over.clear()
         self._is_resumed = start > 0
@@ -101,10 +100,7 @@ class _Importer:
         self, transcript: Transcript, start: int
     ) -> Iterator[Event | int | Exception | None]:
         try:
-            if transcript.resume:
-                yield from transcript.resume(start)
-            else:
-                yield from transcript.read()
+            yield from transcript.entries(start)
         except Exception as error:  # an unreadable file, or a fault in the adapter
             yield error
 

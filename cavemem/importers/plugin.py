@@ -4,7 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from cavemem.importers import peers
 from cavemem.plugin import Destination, Importer, hookimpl
+from cavemem.transfer import jsonl
+from cavemem.transfer.destination import SinkDestination
 
 _VARIABLES = ("CC_MEM_DB_PATH", "PENSIEVE_DB_PATH")
 _IN_THE_HOME = (
@@ -33,16 +36,10 @@ def _usual_places(project: Path) -> Iterator[Path]:
 
 
 def _read_database(path: Path, destination: Destination) -> None:
-    from cavemem.importers import peers
-    from cavemem.transfer.destination import SinkDestination
-
     assert isinstance(destination, SinkDestination)
     peers.read(path, destination.sink, os.getcwd())
 
 
 def _read_export(path: Path, destination: Destination) -> None:
-    from cavemem.transfer import jsonl
-    from cavemem.transfer.destination import SinkDestination
-
     assert isinstance(destination, SinkDestination)
     jsonl.read(path, destination.sink)

@@ -4,19 +4,15 @@ This also marks the sessions whose conversation holds more than is stored of it.
 """
 
 import os
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from cavemem.base import clock, ids
 from cavemem.base.home import Home
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.project import Place, is_absolute, locate
 from cavemem.plugin.events import Event
-from cavemem.privacy import switches
+from cavemem.privacy import marks, switches
 from cavemem.privacy.spans import drop_private
 from cavemem.store.model import Visit
-
-if TYPE_CHECKING:
-    from cavemem.privacy.pauses import Pauses
 
 _CACHED = 256
 _SHORTEST_ID = 16  # shorter ones, such as `call_1`, repeat across sessions
@@ -33,35 +29,33 @@ class Admission:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._has_marks = os.path.exists(home.path(switches.MARKS_FOLDER))
-        self._off_until = lru_cache(_CACHED)(self._read_off_until)
+        self._off_until = lru_cache(_CACHED)(partial(marks.off_until, home))
         self._locate = lru_cache(_CACHED)(locate)
         self._serves = lru_cache(_CACHED)(lambda place: switches.serves(home.settings, place))
-        self._pauses = _pauses_of(home)
+        self._pauses = None
+        if os.path.exists(home.path(switches.PAUSES_FILE)):
+            from cavemem.privacy.pauses import Pauses
+
+            self._pauses = Pauses(home)
         self._marked: set[str] = set()
         self._in_marked_turn: set[str] = set()  # sessions
 
     def watch_for_forks(self) -> None:
         """A fork's transcript repeats the events of a session that may have been off."""
-        from cavemem.privacy import marks
-
         self._marked = marks.event_digests(self._home)
 
     def admits_live(self, event: Event, visit: Visit) -> bool:
         """For a hook. If capture is off, the session is marked, so that its transcript stays out too."""
         is_off = switches.disabled_by_environment() or not self._is_served(event, visit.place)
-        if is_off or self._has_marks:
-            from cavemem.privacy import marks
-
-            if is_off:
-                marks.note_off(self._home, event.session, event.id)
-                return False
+        if is_off:
+            marks.note_off(self._home, event.session, event.id)
+            return False
+        if self._has_marks:
             marks.note_on(self._home, event.session)
         return self._passes_pauses(event, visit._replace(ts=clock.now()), clock.now())
 
     def admits_past(self, event: Event, visit: Visit) -> bool:
         """For an event from a transcript."""
-        from cavemem.privacy import marks
-
         start = min(earliest(event) or visit.ts, visit.ts)
         if earliest(event) == 0:  # it has no time, so it stays out if anything of its session must
             was_paused = marks.first_gap(self._home, event.session, (marks.PAUSED,)) < clock.LAST
@@ -89,26 +83,18 @@ class Admission:
         return []
 
     def _passes_pauses(self, event: Event, visit: Visit, start: int) -> bool:
-        if self._pauses:
-            places = [visit.place, *map(self._locate, event.roots), *self._visited(event)]
-            if any(self._pauses.covering(place, visit.ts, start) for place in places):
-                self._note_gap(event, visit.session, start, is_pause=True)
-                return False
+        places = [visit.place, *map(self._locate, event.roots), *self._visited(event)]
+        if self._pauses and any(self._pauses.covering(at, visit.ts, start) for at in places):
+            self._note_gap(event, visit.session, start, is_pause=True)
+            return False
         said = event.tool.output if event.tool else event.text
         if event.kind != "summary" and drop_private(said) != said:
             self._note_gap(event, visit.session, start, is_pause=False)
         return True
 
     def _note_gap(self, event: Event, session: str, ts: int, is_pause: bool) -> None:
-        from cavemem.privacy import marks
-
         if event.text or event.tool:
             marks.note_gap(self._home, session, marks.PAUSED if is_pause else marks.PRIVATE, ts)
-
-    def _read_off_until(self, session: str) -> int:
-        from cavemem.privacy import marks
-
-        return marks.off_until(self._home, session)
 
     def _is_in_a_marked_turn(self, event: Event) -> bool:
         if not self._marked or self._off_until(event.session):
@@ -118,11 +104,3 @@ class Admission:
         elif event.kind == "prompt":
             self._in_marked_turn.discard(event.session)
         return event.session in self._in_marked_turn
-
-
-def _pauses_of(home: Home) -> "Pauses | None":
-    if not os.path.exists(home.path(switches.PAUSES_FILE)):  # then the module need not load
-        return None
-    from cavemem.privacy.pauses import Pauses
-
-    return Pauses(home)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from cavemem.base.text import well_formed
 from cavemem.plugin.events import inner, string, text_of
-from cavemem.privacy.excluded import resolved
+from cavemem.privacy.excluded_files import resolved
 from cavemem.store.steps import ItemStatus, Plan, PlanItem
 
 _FILE_KEYS = (

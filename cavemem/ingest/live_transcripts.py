@@ -12,9 +12,13 @@ from contextlib import suppress
 from cavemem.base import clock, files
 from cavemem.base.errors import StoreError
 from cavemem.base.project import locate
+from cavemem.ingest import drafts, validation
+from cavemem.ingest.admission import Admission, earliest
+from cavemem.ingest.stored_events import StoredEvents
 from cavemem.plugin import codecs
 from cavemem.plugin.events import Event
 from cavemem.privacy import switches
+from cavemem.privacy.error_log import log_failure
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Session, Visit
 from cavemem.work import tasks
@@ -22,6 +26,7 @@ from cavemem.work import tasks
 _MAX_BYTES = 8 << 20  # from the end of the transcript
 _FOLLOWED = 3  # of a worktree's latest sessions
 _UPDATED = 8  # states that a hook advances; commands advance them all
+_UPDATED_AFTER_A_TURN = 4  # its own, and those of the sessions that it may continue
 _CLOCK_SLACK_MS = 5000
 _COARSEST_CLOCK_MS = 2000
 
@@ -50,6 +55,11 @@ def catch_up_everywhere(store: Store, quiet_for: int = 0) -> None:
         tasks.update_all(store, None, _UPDATED)
 
 
+def end_turn(store: Store, session: Session) -> None:
+    follow(store, session)
+    tasks.update_all(store, session.project, _UPDATED_AFTER_A_TURN)
+
+
 def follow(store: Store, session: Session) -> None:
     if switches.disabled_by_environment():
         return
@@ -59,8 +69,6 @@ def follow(store: Store, session: Session) -> None:
     position = store.transcripts.position(name)
     if position.stamp == stamp:
         return
-    from cavemem.privacy.error_log import log_failure
-
     offset, began = position.offset, session.started_at
     events: list[Event] = []
     unreported: Collection[str] = ()
@@ -115,10 +123,6 @@ def _has_no_hook(event: Event) -> bool:
 def _store(store: Store, session: Session, events: list[Event], with_calls: bool) -> None:
     if not events:
         return
-    from cavemem.ingest import drafts, validation
-    from cavemem.ingest.admission import Admission, earliest
-    from cavemem.ingest.duplicates import Held
-
     place, admission = locate(session.worktree), Admission(store.home)
     gate = store.gate.at(place, is_live=True)
     held = None
@@ -133,7 +137,7 @@ def _store(store: Store, session: Session, events: list[Event], with_calls: bool
         # What came before the hooks saw the session is left to `import --history`.
         if draft is None or draft.ts < session.started_at - _CLOCK_SLACK_MS:
             continue
-        held = held or Held(store, session.key, session.id, draft.ts, with_calls)
+        held = held or StoredEvents(store, session.key, session.id, draft.ts, with_calls)
         known = held.take(draft)
         if known and with_calls:
             previous = known.ts
@@ -158,4 +162,4 @@ def _complete(store: Store, id_: int, draft: Cleared) -> None:
         details = draft.details._replace(hashes=stored.details.hashes)
         revised_at = stored.revision().revised_at  # so that it outranks a copy on another machine
         completed = draft._replace(details=details, status=stored.status, revised_at=revised_at)
-        store.records.rewrite(stored, completed)
+        store.revisions.rewrite(stored, completed)

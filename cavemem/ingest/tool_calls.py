@@ -8,7 +8,8 @@ from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.ingest import arguments, edits
 from cavemem.plugin.events import ToolCall, string
-from cavemem.privacy.excluded import Exclusions, resolved
+from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.excluded_files import resolved
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
 from cavemem.store.model import NO_DETAILS, Draft

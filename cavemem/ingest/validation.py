@@ -5,10 +5,10 @@ number for an id. Anything else is refused with a message that names the field.
 """
 
 import os
+from typing import Any
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import Any
 from cavemem.plugin.events import Action, Event, Kind, Outcome, ToolCall, text_of
 
 _MAX_EXIT_CODE = 2**32

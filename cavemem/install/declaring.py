@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from cavemem.install import recognise, skill
+from cavemem.install import skill
 from cavemem.plugin.changes import (
     Approval,
     Block,
@@ -94,26 +94,9 @@ def _reduced(change: object) -> Declared:
             if "{}" not in _text(comment):
                 raise ValueError(f"the comment {comment!r} has no {{}}")
             return Declared(change)
-        case Entry() | ListItem():
-            return _with_inferred_role(_checked(change))
-        case Default() | Remove():
+        case Entry() | ListItem() | Default() | Remove():
             return Declared(_checked(change))
     raise TypeError(f"{change!r} is not a Change")
-
-
-def _with_inferred_role(edit: Entry | ListItem | Default | Remove) -> Declared:
-    """An adapter may also register with a plain Entry or ListItem, whose command then tells."""
-    assert isinstance(edit, Entry | ListItem)
-    if recognise.is_server(edit.value):
-        return Declared(edit, "server")
-    is_item = isinstance(edit, ListItem)
-    calls = recognise.own_calls(edit.value, in_groups=is_item)
-    if calls or (is_item and recognise.HOOK_NAME in json.dumps(edit.value)):
-        event = calls[0].event if calls else ""
-        return Declared(edit, "hook", (event or edit.keys[-1],))
-    if is_item and not isinstance(edit.value, dict):
-        return Declared(edit, "approval")
-    return Declared(edit)
 
 
 def _checked(edit: Entry | ListItem | Default | Remove) -> Entry | ListItem | Default | Remove:

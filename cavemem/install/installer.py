@@ -13,10 +13,10 @@ from cavemem.base.errors import CavememError
 from cavemem.base.home import DB_VARIABLE, HOME_VARIABLE, Home
 from cavemem.base.project import locate
 from cavemem.install import plan, programs, receipts, writing
+from cavemem.install.open_configs import OpenConfigs
 from cavemem.install.plan import Plan
 from cavemem.install.receipts import Receipt
 from cavemem.install.recognise import HOOK_NAME, NAME
-from cavemem.install.workspace import Workspace
 from cavemem.plugin import codecs
 from cavemem.plugin.host import Adapter, Host, PluginError
 from cavemem.plugin.ide import Finding
@@ -43,7 +43,7 @@ class Machine:
 def own_findings(adapter: Adapter, target: Target) -> Iterator[Finding]:
     """The adapter's own doctor checks."""
     hook = "cavemem_doctor_checks"
-    return adapter.plugin.typed(Finding, hook, target=target, configs=Workspace())
+    return adapter.plugin.typed(Finding, hook, target=target, configs=OpenConfigs())
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cavemem import __version__
+from cavemem.base.version import __version__
 from cavemem.install import (
     applying,
     declaring,
@@ -20,8 +20,8 @@ from cavemem.install import (
 from cavemem.install.data import MISSING, contains
 from cavemem.install.declaring import Declared, Edit
 from cavemem.install.document import TEXT, ConfigError, Document, read
+from cavemem.install.open_configs import OpenConfigs
 from cavemem.install.receipts import Claim, FileReceipt, Receipt
-from cavemem.install.workspace import Workspace
 from cavemem.plugin.changes import Block, Default, Entry, ListItem, Move, OwnFile
 from cavemem.plugin.configs import Keys
 from cavemem.plugin.host import Adapter, PluginError
@@ -59,7 +59,7 @@ def install(
 
     `is_shared` tells whether we have installed a file for another IDE.
     """
-    workspace = Workspace()
+    configs = OpenConfigs()
     receipt = replace(
         copy.deepcopy(old) or Receipt(),
         hook_program=target.hook_program,
@@ -70,12 +70,12 @@ def install(
     )
     claimed = {(name, c.slot) for name, record in receipt.files.items() for c in record.claims}
     is_upgrade = old is not None and old.version != __version__ and not old.adopted
-    cleaned = _drop_cleaned_files(receipt, workspace)
+    cleaned = _drop_cleaned_files(receipt, configs)
     plan = Plan([], receipt)
     slots: set[tuple[Path, str]] = set()
     pristine: dict[Path, str] = {}
-    for declared in declaring.changes(adapter, target, workspace):
-        document = _open(workspace, declared.edit)
+    for declared in declaring.changes(adapter, target, configs):
+        document = _open(configs, declared.edit)
         name = str(document.path)
         record = receipt.files.setdefault(name, FileReceipt(document.format_name, document.exists))
         pristine.setdefault(document.path, undoing.fingerprint(document))
@@ -113,37 +113,37 @@ def install(
         if not isinstance(change, OwnFile | Block):
             plan.unreadable += dialects.objections(change.file, document)
     for name, record in list(receipt.files.items()):
-        _settle(workspace.open(Path(name), record.format), record, slots)
+        _settle(configs.open(Path(name), record.format), record, slots)
         if not record.claims:
             del receipt.files[name]
-    plan.edits = workspace.edited()
+    plan.edits = configs.edited()
     plan.unreadable = list(dict.fromkeys(plan.unreadable))
     return plan
 
 
 def uninstall(adapter: Adapter, target: Target, receipt: Receipt | None) -> Plan:
-    workspace, before = Workspace(), Workspace()
+    configs, before = OpenConfigs(), OpenConfigs()
     records = {Path(name): record for name, record in (receipt.files if receipt else {}).items()}
     for path, record in records.items():
-        undoing.restore(workspace.open(path, record.format), record)
+        undoing.restore(configs.open(path, record.format), record)
     try:
-        _sweep(adapter, target, workspace, before, everything=receipt is None or receipt.adopted)
-        if workspace.edited():
-            _correct(adapter, target, workspace, before)
+        _sweep(adapter, target, configs, before, everything=receipt is None or receipt.adopted)
+        if configs.edited():
+            _correct(adapter, target, configs, before)
     except PluginError:
         if receipt is None:  # else the receipt has said all that matters
             raise
     for path, record in records.items():
-        _discard_if_bare(workspace.open(path, record.format), record)
-    return Plan(workspace.edited(), None)
+        _discard_if_bare(configs.open(path, record.format), record)
+    return Plan(configs.edited(), None)
 
 
 def is_present(adapter: Adapter, target: Target) -> bool:
     """Whether an entry of ours is in the IDE's files. Only those that name us are parsed."""
-    workspace = Workspace()
-    for declared in _commands(adapter, target, workspace):
+    configs = OpenConfigs()
+    for declared in _commands(adapter, target, configs):
         if _names_us(declared):
-            document = _open(workspace, declared.edit)
+            document = _open(configs, declared.edit)
             if _is_ours(document, declared, applying.registered(document, declared.edit)):
                 return True
     return False
@@ -151,19 +151,19 @@ def is_present(adapter: Adapter, target: Target) -> bool:
 
 def command_files(adapter: Adapter, target: Target) -> set[Path]:
     """The real paths of the files in which the hooks and the server are registered."""
-    return {declared.path.resolve() for declared in _commands(adapter, target, Workspace())}
+    return {declared.path.resolve() for declared in _commands(adapter, target, OpenConfigs())}
 
 
-def _commands(adapter: Adapter, target: Target, workspace: Workspace) -> Iterator[Declared]:
-    return (found for found in declaring.changes(adapter, target, workspace) if found.runs_us)
+def _commands(adapter: Adapter, target: Target, configs: OpenConfigs) -> Iterator[Declared]:
+    return (found for found in declaring.changes(adapter, target, configs) if found.runs_us)
 
 
-def _drop_cleaned_files(receipt: Receipt, workspace: Workspace) -> set[str]:
+def _drop_cleaned_files(receipt: Receipt, configs: OpenConfigs) -> set[str]:
     """Forget the files that were cleaned out by hand, or that an install died before writing."""
     cleaned = {
         name
         for name, record in receipt.files.items()
-        if not undoing.leaves_a_trace(workspace.open(Path(name), record.format), record)
+        if not undoing.leaves_a_trace(configs.open(Path(name), record.format), record)
     }
     for name in cleaned:
         del receipt.files[name]
@@ -190,10 +190,10 @@ def _names_us(declared: Declared) -> bool:
     return recognise.NAME.encode() in (read(declared.path) or b"")
 
 
-def _open(workspace: Workspace, change: Edit | Move) -> Document:
+def _open(configs: OpenConfigs, change: Edit | Move) -> Document:
     if isinstance(change, OwnFile | Block):
-        return workspace.open(change.path, TEXT)
-    return workspace.open(change.file.path, change.file.format)
+        return configs.open(change.path, TEXT)
+    return configs.open(change.file.path, change.file.format)
 
 
 def _remember(record: FileReceipt, claims: list[Claim]) -> None:
@@ -221,13 +221,13 @@ def _settle(document: Document, record: FileReceipt, declared: set[tuple[Path, s
 
 
 def _sweep(
-    adapter: Adapter, target: Target, workspace: Workspace, before: Workspace, everything: bool
+    adapter: Adapter, target: Target, configs: OpenConfigs, before: OpenConfigs, everything: bool
 ) -> None:
     """Remove what is plainly ours though no receipt lists it."""
     found: list[tuple[Document, Declared, Any]] = []
     for declared in declaring.changes(adapter, replace(target, trust=True), before):
         try:
-            document = _open(workspace, declared.edit)
+            document = _open(configs, declared.edit)
         except ConfigError:
             if _names_us(declared):
                 raise
@@ -268,9 +268,9 @@ def _containers(claim: Claim) -> list[Keys]:
     return [claim.keys[:n] for n in range(1, len(claim.keys) + 1)]
 
 
-def _correct(adapter: Adapter, target: Target, workspace: Workspace, before: Workspace) -> None:
-    for change in declaring.corrections(adapter, target, before, workspace):
-        document = _open(workspace, change)
+def _correct(adapter: Adapter, target: Target, configs: OpenConfigs, before: OpenConfigs) -> None:
+    for change in declaring.corrections(adapter, target, before, configs):
+        document = _open(configs, change)
         if isinstance(change, Move):
             document.rename(change.keys, change.to)
         else:

@@ -4,8 +4,11 @@ import filecmp
 import os
 import sys
 import sysconfig
+import tempfile
 from functools import cache
 from pathlib import Path
+
+import platformdirs
 
 from cavemem.base import executables
 from cavemem.base.errors import CavememError
@@ -45,10 +48,6 @@ def is_same(program: str, other: str) -> bool:
 
 def is_throwaway(program: str) -> bool:
     """In a temporary folder, a cache, or a virtual environment that no tool installer keeps."""
-    import tempfile
-
-    import platformdirs
-
     real = Path(os.path.realpath(program))
     passing = (tempfile.gettempdir(), platformdirs.user_cache_dir())
     if any(real.is_relative_to(os.path.realpath(folder)) for folder in passing):

@@ -1,5 +1,6 @@
 """Writing a plan's files: all of them or none, each one atomically, after a backup."""
 
+import difflib
 import os
 import stat
 import time
@@ -18,8 +19,6 @@ class Conflict(Exception):
 
 
 def diff(document: Document, context: int = 2) -> list[str]:
-    import difflib
-
     old, new = (
         (data or b"").decode("utf-8-sig", "replace").splitlines()
         for data in (document.original, document.content)

@@ -1,18 +1,51 @@
 """Checking what a caller passes in."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
 from cavemem.privacy import secrets
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
-from cavemem.store.model import CAPTURED, KINDS, STATUSES, WRITTEN, kind_named
+from cavemem.store.model import CAPTURED, GLOBAL, KINDS, STATUSES, WRITTEN, kind_named
 
 MAX_RESULTS = 1000
 MAX_FIELD_BYTES = 10_240
 MAX_ITEMS = 100
+# Each action of a review, and the status that it gives.
+ACTIONS = {
+    "confirm": "confirmed",
+    "reject": "rejected",
+    "deprecate": "deprecated",
+    "resolve": "resolved",
+}
+
+
+class Filter(NamedTuple):
+    """Which records or sessions a caller wants, as they typed it."""
+
+    kind: str | None = None
+    status: str | None = None
+    since: str | None = None
+    before: str | None = None
+    file: str | None = None
+    all_projects: bool = False
+
+
+class Selection(NamedTuple):
+    """A session, or the records that hold a phrase. With neither, the workspace's project."""
+
+    session: str = ""
+    phrase: str = ""
+    all_projects: bool = False
+    session_project: int = GLOBAL  # if only the session's work in this project is meant
+
+
+class Agent(NamedTuple):
+    """A caller that can be misled by what it reads, so some of its writes wait for review."""
+
+    session: str = ""  # where the IDE tells it
 
 
 def checked_kind(name: str) -> str:

@@ -1,24 +1,40 @@
-"""`cavemem.Memory`: the public methods, each of which hands over to a module of this package."""
+"""`cavemem.Memory`: all that front ends and programs call. Each method hands over to a module."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from typing import Self
 
+from cavemem.base import clock
 from cavemem.base.home import Home
-from cavemem.memory import (
-    embeddings,
-    forgetting,
+from cavemem.base.project import Place
+from cavemem.context.budget import Context
+from cavemem.memory import forgetting, replies, retention
+from cavemem.memory.arguments import Agent, Filter, Selection
+from cavemem.memory.models import embeddings
+from cavemem.memory.notes import reviews, saving, summaries, versions
+from cavemem.memory.reading import (
+    all_stores,
+    conversations,
+    file_history,
     handoffs,
     listings,
-    notes,
-    replies,
-    retention,
     retrieval,
-    reviews,
-    summaries,
-    versions,
+    statistics,
+    unmatched_projects,
 )
-from cavemem.memory.workspace import Workspace, record_named
+from cavemem.memory.workspace import (
+    Workspace,
+    record_named,
+    session_named,
+    short_session_id,
+    whole_session_id,
+)
+from cavemem.store import Store
+from cavemem.store.knowledge import without_resolution
+from cavemem.store.model import Record
+from cavemem.store.sessions import SessionFilter
+from cavemem.work.tasks import Task
 
 StrPath = str | os.PathLike[str]
 
@@ -36,16 +52,15 @@ class Memory:
         cwd: StrPath | None = None,
         home: StrPath | None = None,
         db: StrPath | None = None,
+        agent: Agent | None = None,
     ) -> None:
         """`project` is a name or a path, by default the project of `cwd` or the working directory.
 
-        `home` and `db` take the place of CAVEMEM_HOME and CAVEMEM_DB_PATH.
+        `home` and `db` take the place of CAVEMEM_HOME and CAVEMEM_DB_PATH. `agent` is internal.
         """
         main_home = Home(os.fspath(home or ""), os.fspath(db or ""))
-        # Internal: cavemem's own front ends use it for what is not a public method.
-        self.workspace = Workspace(
-            main_home, os.fspath(cwd or os.getcwd()), os.fspath(project or "")
-        )
+        folder, asked = os.fspath(cwd or os.getcwd()), os.fspath(project or "")
+        self._workspace = Workspace(main_home, folder, asked, agent)
 
     def __enter__(self) -> Self:
         return self
@@ -55,7 +70,7 @@ class Memory:
 
     def close(self) -> None:
         """Close the store. A later call opens it again."""
-        self.workspace.close()
+        self._workspace.close()
 
     def remember(
         self,
@@ -67,32 +82,32 @@ class Memory:
         everywhere: bool = False,
     ) -> replies.Saved:
         """Save text as it is. It supersedes the current record on the same topic."""
-        return notes.remember(self.workspace, text, type or "note", topic, files, everywhere)
+        return saving.remember(self._workspace, text, type or "note", topic, files, everywhere)
 
     def remember_typed(
         self, type: str, *, everywhere: bool = False, **fields: str | None
     ) -> replies.Saved:
         """Save a decision, preference, entity, discovery or question from its fields."""
-        return notes.remember_typed(self.workspace, type, fields, everywhere)
+        return saving.remember_typed(self._workspace, type, fields, everywhere)
 
     def observe(
         self, type: str, *, status: str | None = None, **fields: str | list[str] | None
     ) -> replies.Saved:
         """Save an observation. Its fields are `title` and `narrative`, and the lists `facts`,
         `concepts`, `files_read` and `files_modified`."""
-        return notes.observe(self.workspace, type, fields, status)
+        return saving.observe(self._workspace, type, fields, status)
 
     def observe_raw(self, raw_context: str, status: str = "confirmed") -> replies.Saved:
         """Save text with its secrets masked, and extract an observation's fields from it."""
-        return notes.observe_raw(self.workspace, raw_context, status)
+        return saving.observe_raw(self._workspace, raw_context, status)
 
     def edit(self, id: int | str, text: str) -> replies.Saved:
         """Replace a saved record with a new version. The old one is kept as history."""
-        return versions.edit(self.workspace, id, text)
+        return versions.edit(self._workspace, id, text)
 
     def restore(self, id: int | str) -> replies.Saved:
         """Make a deprecated or replaced record apply again, in place of any newer version."""
-        return versions.restore(self.workspace, id)
+        return versions.restore(self._workspace, id)
 
     def search(
         self,
@@ -111,20 +126,21 @@ class Memory:
 
         With `file` or a time, the query may be empty.
         """
-        scope = retrieval.scope_of(self.workspace, type, status, since, before, all_projects, file)
-        return retrieval.search(self.workspace, query, scope, limit, semantic)
+        wanted = Filter(type, status, since, before, file, all_projects)
+        scope = retrieval.scope_of(self._workspace, wanted)
+        return retrieval.search(self._workspace, query, scope, limit, semantic).hits
 
     def recall(self, query: str, limit: int | None = None) -> replies.Recall:
         """Return only what really matches, compressed. There may be no hits."""
-        return retrieval.recall(self.workspace, query, limit)
+        return retrieval.recall(self._workspace, query, limit)
 
     def recover(self, handle: int | str) -> replies.Recovered:
         """Return a record's text exactly as it is stored."""
-        return {"text": record_named(self.workspace.store, handle).text}
+        return {"text": record_named(self.store, handle).text}
 
     def get(self, ids: Iterable[int | str], expand: bool = True) -> list[replies.Record]:
         """Return records in the order asked, whole or compressed. Unknown ids are left out."""
-        return retrieval.get(self.workspace.store, ids, expand)
+        return retrieval.get(self.store, ids, expand)
 
     def briefing(
         self, limit: int | None = None, *, tokens: int | None = None, session_id: str | None = None
@@ -133,17 +149,19 @@ class Memory:
 
         It leads with the hand-off of the unfinished task, or of that session's task.
         """
-        return handoffs.briefing(self.workspace, limit, tokens, session_id).text
+        return handoffs.briefing(self._workspace, limit, tokens, session_id).text
 
     def handoff(self, session_id: str | None = None, tokens: int | None = None) -> replies.Handoff:
         """Return the hand-off of the task that the next session would continue, or of a session's."""
-        return handoffs.describe(self.workspace, handoffs.find(self.workspace, session_id), tokens)
+        return handoffs.describe(
+            self._workspace, handoffs.find(self._workspace, session_id), tokens
+        )
 
     def timeline(
         self, session_id: str, around_id: int | str | None = None, limit: int | None = None
     ) -> list[replies.Preview]:
         """List a session's records in order: those around one record, or else the last."""
-        return listings.timeline(self.workspace.store, session_id, around_id, limit)
+        return listings.timeline(self.store, session_id, around_id, limit)
 
     def sessions(
         self,
@@ -154,26 +172,26 @@ class Memory:
         before: str | None = None,
     ) -> list[replies.Session]:
         """List sessions, the latest first. With times, those that were going on between them."""
-        scope = retrieval.scope_of(self.workspace, None, None, since, before, all_projects)
-        return listings.sessions(self.workspace.store, scope, limit)
+        wanted = Filter(since=since, before=before, all_projects=all_projects)
+        return listings.sessions(self.store, retrieval.scope_of(self._workspace, wanted), limit)
 
     def records(
         self, *kinds: str, status: str | None = None, limit: int | None = None, offset: int = 0
     ) -> list[replies.Record]:
         """List records, the newest first, superseded ones too. By default, those saved explicitly."""
-        return listings.records(self.workspace, kinds, status, limit, offset)
+        return listings.records(self._workspace, kinds, status, limit, offset)
 
     def knowledge(self, *kinds: str, limit: int = 20) -> list[replies.Record]:
         """List the saved records that are confirmed and not superseded, the newest first."""
-        return listings.knowledge(self.workspace, kinds, limit)
+        return listings.knowledge(self._workspace, kinds, limit)
 
     def projects(self) -> list[replies.StoredProject]:
         """List the projects in this store."""
-        return listings.projects(self.workspace.store)
+        return listings.projects(self.store)
 
     def overview(self) -> replies.Overview:
         """Describe the store at a glance. This creates no store, and does not drain the spool."""
-        return listings.overview(self.workspace.home)
+        return listings.overview(self._workspace.home)
 
     def summarize(
         self,
@@ -191,32 +209,169 @@ class Memory:
         What the caller says is kept as it is, and the rest is worked out from the records.
         """
         said = {"summary": summary, "next_steps": next_steps, "work_in_progress": work_in_progress}
-        return summaries.summarize(self.workspace, session_id, said, key_files, tags, use_model)
+        return summaries.summarize(self._workspace, session_id, said, key_files, tags, use_model)
 
     def distill(self, limit: int = 10) -> int:
         """Have the language model propose knowledge from the latest sessions. Returns how much."""
-        return summaries.distill(self.workspace, limit)
+        return summaries.distill(self._workspace, limit)
 
     def pending(self, *, all_projects: bool = False) -> list[replies.Record]:
         """List the records that await review."""
-        return reviews.pending(self.workspace, all_projects)
+        return reviews.pending(self._workspace, all_projects)
 
     def review(self, id: int | str, action: str, resolution: str | None = None) -> replies.Reviewed:
         """Change a record's status: `confirm`, `deprecate`, `resolve`, or `reject`, which forgets it."""
-        return reviews.review(self.workspace.store, id, action, resolution)
+        return reviews.review(self.store, id, action, resolution)
 
     def forget(self, *ids: int | str) -> replies.Forgotten:
         """Delete records, with their traces in summaries, the index, the spool and the file."""
-        return forgetting.forget(self.workspace.store, ids)
+        return forgetting.forget(self.store, ids)
 
     def merge(self, source: str) -> replies.Merged:
         """Move another project's memory into this one, for example after moving its folder."""
-        return retention.merge(self.workspace, source)
+        return retention.merge(self._workspace, source)
 
     def prune(self, dry_run: bool = False) -> dict[str, int]:
         """Apply the retention settings to every project. Returns what goes, counted by kind."""
-        return retention.prune(self.workspace.store, dry_run)
+        return retention.prune(self.store, dry_run)
 
     def reindex(self, progress: Callable[[int], object] = lambda done: None) -> replies.Reindexed:
         """Rebuild the keyword index and the vectors. `progress` is told the size of each batch."""
-        return embeddings.reindex(self.workspace.store, progress)
+        return embeddings.reindex(self.store, progress)
+
+    # The rest is internal: it serves cavemem's own command line, server and viewer.
+
+    @property
+    def store(self) -> Store:
+        """For the packages above this one, such as `team`."""
+        return self._workspace.store
+
+    @property
+    def home(self) -> Home:
+        """That of the store which serves the project."""
+        return self._workspace.home
+
+    @property
+    def main_home(self) -> Home:
+        return self._workspace.main_home
+
+    @property
+    def place(self) -> Place:
+        return self._workspace.place
+
+    @property
+    def has_store(self) -> bool:
+        """Most other members create the store if there is none."""
+        return os.path.exists(self.home.database)
+
+    def in_every_store(self) -> Iterator[Self]:
+        """This memory, then one for each other store. Each is closed when the next is asked for."""
+        return map(self._on, self._workspace.in_every_store())
+
+    def of_main_store(self) -> Self:
+        return self._on(Workspace(self.main_home, self._workspace.cwd, home=self.main_home))
+
+    def _on(self, workspace: Workspace) -> Self:
+        other = copy(self)
+        other._workspace = workspace
+        return other
+
+    def find(
+        self, query: str, wanted: Filter, limit: int | None, semantic: bool = True
+    ) -> retrieval.Found:
+        scope = retrieval.scope_of(self._workspace, wanted)
+        return all_stores.search(self._workspace, query, scope, limit, semantic)
+
+    def find_sessions(
+        self, wanted: Filter, which: SessionFilter, limit: int
+    ) -> list[replies.Session]:
+        scope = retrieval.scope_of(self._workspace, wanted)
+        return all_stores.sessions(self._workspace, scope, limit, which)
+
+    def every_project(self) -> list[replies.Project]:
+        return all_stores.projects(self._workspace)
+
+    def proposals(self, all_projects: bool) -> replies.Proposals:
+        return all_stores.proposals(self._workspace, all_projects)
+
+    def notes(self, kinds: Iterable[str], limit: int, offset: int = 0) -> list[replies.Record]:
+        return listings.notes(self._workspace, kinds, limit, offset)
+
+    def record(self, id: int | str) -> Record:
+        return record_named(self.store, id)
+
+    def entry(self, id: int | str) -> replies.Entry:
+        return conversations.entry(self.record(id))
+
+    def versions(self, id: int | str) -> list[replies.Record]:
+        return versions.history(self.store, id)
+
+    def editable_text(self, id: int | str) -> str:
+        return without_resolution(versions.editable(self.store, id))
+
+    def conversation(
+        self, session_id: str, limit: int, offset: int | None = None, around: str | None = None
+    ) -> replies.Conversation:
+        return conversations.page(self._workspace, session_id, limit, offset, around)
+
+    def session_records(self, session_id: str, limit: int, offset: int) -> replies.SessionRecords:
+        return listings.session_records(self._workspace, session_id, limit, offset)
+
+    def last_summary(self, session_id: str | None = None) -> replies.Summary | None:
+        return summaries.last_summary(self._workspace, session_id)
+
+    def whole_id(self, start: str) -> str | None:
+        """The id of the one session in this store that starts so."""
+        whole = whole_session_id(self.store, start)
+        return whole if self.store.sessions.named(whole) else None
+
+    def short_id(self, session_id: str) -> str:
+        return short_session_id(self.store, session_id)
+
+    def ides(self) -> list[str]:
+        return self.store.sessions.ides()
+
+    def blame(self, path: str, limit: int, offset: int = 0) -> list[replies.FileChange]:
+        return file_history.changes(self._workspace, path, limit, offset)
+
+    def task(self, session_id: str | None) -> Task | None:
+        return handoffs.find(self._workspace, session_id)
+
+    def checkout_for(self, task: Task) -> handoffs.Checkout:
+        return handoffs.checkout_for(self._workspace, task)
+
+    def open_tasks(self) -> list[replies.OpenTask]:
+        return handoffs.open_tasks(self._workspace)
+
+    def next_briefing(self) -> Context:
+        return handoffs.briefing(self._workspace, None, None, None)
+
+    def joining_advice(self, name: str = "") -> list[str]:
+        return unmatched_projects.advice(self.store, name)
+
+    def counts(self) -> dict[str, int]:
+        """The project's records, by kind."""
+        return self.store.reports.counts(self._workspace.project_id())
+
+    def stats(self, since: str | None) -> replies.Stats:
+        return statistics.stats(self._workspace, clock.parse(since) if since else 0)
+
+    def activity(self, days: int, utc_offset_ms: int) -> list[replies.Day]:
+        return statistics.activity(self._workspace, days, utc_offset_ms)
+
+    def injections(self, limit: int, offset: int) -> replies.Injections:
+        return listings.injections(self._workspace, limit, offset)
+
+    def previews(self, ids: Sequence[str]) -> list[str]:
+        return forgetting.previews(self.store, ids)
+
+    def preview_selected(self, selection: Selection) -> tuple[int, list[str]]:
+        return forgetting.preview_selected(self._workspace, selection)
+
+    def forget_selected(self, selection: Selection) -> replies.Forgotten:
+        return forgetting.forget_selected(self._workspace, selection)
+
+    def forget_session_here(self, session_id: str) -> replies.Forgotten:
+        """Only its work in this project. It needs the whole id."""
+        found = self._workspace.session(session_named(self.store, session_id).id)
+        return self.forget_selected(Selection(found.id, session_project=found.project))

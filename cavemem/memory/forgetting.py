@@ -1,14 +1,14 @@
 """`forget`: choosing the records, in every store that may hold them."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from cavemem.base import clock, files
 from cavemem.base.ids import digest
-from cavemem.base.text import well_formed
+from cavemem.base.text import one_line, well_formed
 from cavemem.forgetting import erasing
 from cavemem.forgetting.erasing import Erased
 from cavemem.memory import replies, views
+from cavemem.memory.arguments import Selection
 from cavemem.memory.workspace import Workspace, record_named
 from cavemem.privacy import secret_files
 from cavemem.store import Store
@@ -17,14 +17,9 @@ from cavemem.store.projects import Project
 from cavemem.store.steps import Command, Edit, Plan, Read
 from cavemem.store.tombstones import Dated, keys_left_by, session_key, summaries_key
 
-
-class Selection(NamedTuple):
-    """A session, or the records that hold a phrase. With neither, the workspace's project."""
-
-    session: str = ""
-    phrase: str = ""
-    all_projects: bool = False
-    session_project: int = GLOBAL  # if only the session's work in this project is meant
+_PREVIEWS = 5
+_PREVIEW_WIDTH = 70
+_PREVIEW_LEAD = 25  # characters before the text that was looked for
 
 
 def forget(store: Store, references: Iterable[int | str]) -> replies.Forgotten:
@@ -42,7 +37,26 @@ def forget(store: Store, references: Iterable[int | str]) -> replies.Forgotten:
     return reply
 
 
-def selected(workspace: Workspace, selection: Selection) -> Iterator[tuple[Store, list[int]]]:
+def previews(store: Store, names: Sequence[int | str], around: str = "") -> list[str]:
+    """A line for each of the first few records, so that the user can notice a mistake."""
+    lines = []
+    for record in filter(None, map(store.records.find, names[:_PREVIEWS])):
+        start = max(record.text.lower().find(around.lower()) - _PREVIEW_LEAD, 0)
+        text = f"…{record.text[start:]}" if start else record.text
+        lines.append(f"#{record.id} {one_line(text, _PREVIEW_WIDTH)}")
+    return lines
+
+
+def preview_selected(workspace: Workspace, selection: Selection) -> tuple[int, list[str]]:
+    """How many records would go, and the first few of each store."""
+    count, lines = 0, []
+    for store, ids in _selected(workspace, selection):
+        count += len(ids)
+        lines += previews(store, ids, selection.phrase)
+    return count, lines
+
+
+def _selected(workspace: Workspace, selection: Selection) -> Iterator[tuple[Store, list[int]]]:
     """Each store that is concerned, with its records. It is closed when the next is asked for."""
     for each in workspace.in_every_store():
         store = each.store
@@ -70,7 +84,7 @@ def selected(workspace: Workspace, selection: Selection) -> Iterator[tuple[Store
 def forget_selected(workspace: Workspace, selection: Selection) -> replies.Forgotten:
     keys = _tombstones_of(workspace, selection)
     erased, warnings = [], []
-    for store, ids in selected(workspace, selection):
+    for store, ids in _selected(workspace, selection):
         with store.transaction():
             store.tombstones.add_dated(Dated(key, clock.now()) for key in keys)
             erased.append(erasing.delete(store, ids, selection.phrase))

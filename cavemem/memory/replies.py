@@ -356,3 +356,15 @@ class Overview(TypedDict):
     worker: str
     jobs: int
     embedding: EmbeddingState
+
+
+class Project(StoredProject):
+    """Pass `ref` as `project` to the other routes. `current` marks the viewer's own project."""
+
+    ref: str
+    current: bool
+
+
+class Proposals(TypedDict):
+    proposals: list[Proposal]
+    elsewhere: int

@@ -66,7 +66,7 @@ def _delete(store: Store, ids: list[int]) -> None:
     with store.transaction():
         batch = store.records.by_ids(ids)
         for record in batch:
-            store.records.delete(record)
+            store.revisions.delete(record)
         for session in {record.session_key for record in batch if record.session_key}:
             store.sessions.delete_if_empty(session)
         store.variables[_PRUNED] = str(_pruned(store) + len(batch))

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
-from typing import Literal
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError, NotFound, UnknownProject
 from cavemem.base.home import Home
 from cavemem.base.project import Place, locate
 from cavemem.base.text import well_formed
+from cavemem.memory.arguments import Agent
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.store.model import ACTIVE_MS, GLOBAL, Record, Session
@@ -22,17 +22,23 @@ _SHORT_ID = 8
 class Workspace:
     """A caller's project and its store, which is opened on first use."""
 
-    def __init__(self, main_home: Home, cwd: str, project: str = "") -> None:
+    def __init__(
+        self,
+        main_home: Home,
+        cwd: str,
+        project: str = "",
+        agent: Agent | None = None,
+        home: Home | None = None,
+    ) -> None:
+        """`home` names the store, in place of the one that serves the project."""
         main_home.settings.require_readable()
         self.main_home = main_home
         self.settings = main_home.settings
         self.cwd = cwd
         self.asked = well_formed(project).strip()  # a name or a path; empty means `cwd`
-        # An agent can be misled by what it reads, so some of its writes wait for a person's review.
-        self.author: Literal["user", "agent"] = "user"
-        self.session_hint = ""  # the calling session's id, where the IDE tells it
-        self.notice = ""  # what the front end should say about the last search
-        self.home = self._serving_home()
+        self.author = "agent" if agent else "user"
+        self._agent = agent
+        self.home = home or self._serving_home()
         self._store: Store | None = None
 
     @property
@@ -102,8 +108,8 @@ class Workspace:
     def calling_session(self, project: int) -> Session | None:
         """The session that is calling. With several agents in one worktree, there is no guessing."""
         sessions = self.store.sessions
-        if self.session_hint:
-            found = [row for row in sessions.named(self.session_hint) if row.project == project]
+        if self._agent and self._agent.session:
+            found = [row for row in sessions.named(self._agent.session) if row.project == project]
         else:
             found = sessions.active(project, self.place.worktree, clock.now() - ACTIVE_MS)
         if len(found) != 1:
@@ -125,9 +131,7 @@ class Workspace:
         yield self
         for home in self.main_home.every_store():
             if home.database != self.home.database and os.path.exists(home.database):
-                other = Workspace(self.main_home, self.cwd)
-                other.home = home
-                with closing(other):
+                with closing(Workspace(self.main_home, self.cwd, home=home)) as other:
                     yield other
 
     def _serving_home(self) -> Home:

@@ -3,11 +3,10 @@
 Names load on first use, because every hook passes through here to `cavemem.plugin.events`.
 """
 
-from cavemem.base.light_typing import TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 _FUNCTIONS = (
-    "allowed_tools grouped_hooks hookimpl javascript_plugin json_lines off_by_variable parse_time "
-    "shared_skills usual_sample"
+    "allowed_tools grouped_hooks hookimpl javascript_plugin off_by_variable shared_skills usual_sample"
 ).split()
 
 if TYPE_CHECKING:
@@ -16,8 +15,10 @@ else:
 
     def __getattr__(name: str) -> object:
         # Submodules are looked up here first, and must not load the rest.
-        if name in _FUNCTIONS or name == "__all__" or name[0].isupper():
-            from cavemem.plugin import api
+        if name not in (*_FUNCTIONS, "__all__") and not name[0].isupper():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from cavemem.plugin import api
 
-            return getattr(api, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name == "__all__":
+            return [public for public in vars(api) if not public.startswith("_")]
+        return getattr(api, name)

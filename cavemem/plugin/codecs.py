@@ -8,43 +8,40 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Protocol
 
-from cavemem import __version__
 from cavemem.base import files
 from cavemem.base.errors import CavememError
-from cavemem.base.light_typing import TYPE_CHECKING, Any
+from cavemem.base.version import __version__
 from cavemem.plugin.events import ContextRules, Event, Payload
+from cavemem.plugin.installed import installed
 
 if TYPE_CHECKING:
-    from typing import Protocol
-
     from cavemem.plugin.host import Host
 
-    class Codec(Protocol):
-        """An adapter's `events` module."""
 
-        CONTEXT: ContextRules
+class Codec(Protocol):
+    """An adapter's `events` module."""
 
-        def decode(
-            self, name: str, payload: Payload, env: Mapping[str, str]
-        ) -> Iterable[Event]: ...
+    CONTEXT: ContextRules
 
-        def encode(self, name: str, context: str) -> str: ...
+    def decode(self, name: str, payload: Payload, env: Mapping[str, str]) -> Iterable[Event]: ...
+
+    def encode(self, name: str, context: str) -> str: ...
 
 
 FILE = "adapters.json"
 _indexes: dict[str, dict[str, Any]] = {}  # by cavemem's folder
 
 
-def codec(folder: str, ide: str) -> "Codec":
+def codec(folder: str, ide: str) -> Codec:
     with suppress(LookupError, ValueError, TypeError, ImportError):
         return load(modules(folder)[ide])
-    from cavemem.plugin.host import installed
-
-    module = installed().adapter(ide).ide.events
+    host = installed()
+    module = host.adapter(ide).ide.events
     if not module:
         raise CavememError(f"the adapter {ide} has no hooks")
-    renew(folder, installed())
+    renew(folder, host)
     return load(module)
 
 
@@ -71,7 +68,7 @@ def renew(folder: str, host: "Host") -> None:
             files.write_private(os.path.join(folder, FILE), json.dumps(_indexes[folder]).encode())
 
 
-def load(module: str) -> "Codec":
+def load(module: str) -> Codec:
     __import__(module)
     loaded: Codec = sys.modules[module]
     return loaded
@@ -88,8 +85,6 @@ def _index(folder: str) -> dict[str, Any]:
         if stored["stamp"] == _stamp():
             _indexes[folder] = {"events": dict(stored["events"]), "secrets": [*stored["secrets"]]}
     if folder not in _indexes:
-        from cavemem.plugin.host import installed
-
         renew(folder, installed())
     return _indexes[folder]
 

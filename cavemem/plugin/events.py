@@ -11,7 +11,7 @@ where `name` is the IDE's own name for the event, as given on the hook's command
 also define
 
     def is_caller(payload: Payload, env: Mapping[str, str]) -> bool   # see OtherIde
-    def follow(path: str, start: int)    # reads a live transcript, as `Transcript.resume` does
+    def follow(path: str, start: int)    # reads a live transcript, like `Transcript.of_growing_file`
     def follow_rows(path: str, session: str, start: int)    # the same, for a SQLite database
     UNREPORTED: tuple[Kind, ...]    # "prompt", "tool" or "answer", if only the transcript has all
 """
@@ -19,8 +19,8 @@ also define
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
-
-from cavemem.base.light_typing import Any, Literal, NamedTuple
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
 Kind = Literal[
@@ -194,6 +194,11 @@ def usual_event(
 
 def _first(payload: Payload, *names: str) -> Any:
     return next((payload[name] for name in names if name in payload), None)
+
+
+def loaded_later(module: str, function: str) -> Callable[..., Any]:
+    """A function whose module is imported at its first call. Most hooks need no transcript reader."""
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
 
 
 def approved_plan(plan: str) -> ToolCall:

@@ -152,12 +152,6 @@ class Host:
             raise CavememError(f"its id {ide.id!r} is taken by {owner.plugin.origin}")
 
 
-@cache
-def installed() -> Host:
-    """The host of this environment's plugins."""
-    return Host()
-
-
 def _secret_patterns(plugin: Plugin) -> list[SecretPattern]:
     if not plugin.implements("cavemem_secret_patterns"):
         return []

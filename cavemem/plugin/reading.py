@@ -5,24 +5,9 @@ import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from typing import Any
 
 from cavemem.base import clock
-from cavemem.base.light_typing import Any, NamedTuple
-
-# Any and NamedTuple spare a hook the import of `typing`.
-__all__ = [
-    "Any",
-    "NamedTuple",
-    "StrPath",
-    "document",
-    "entries",
-    "first_entry",
-    "folder_of_uri",
-    "listed",
-    "parse_time",
-    "rows",
-    "stop_reason",
-]
 
 MAX_LINE = 64 * 1024 * 1024
 _LOCK_WAIT = 0.5  # seconds; hooks read these databases too
@@ -32,6 +17,7 @@ _LIMITS = (
 )
 
 StrPath = str | os.PathLike[str]
+parse_time = clock.from_value
 
 
 def entries(
@@ -107,17 +93,6 @@ def folder_of_uri(uri: str) -> str:
     if parts.netloc not in ("", "localhost"):  # a share on the network
         return os.path.normpath(f"//{parts.netloc}{path}")
     return path
-
-
-def parse_time(value: object) -> int | None:
-    """Epoch milliseconds, from those or ISO 8601."""
-    try:
-        ms = clock.from_iso(value) if isinstance(value, str) else value
-    except (ValueError, OverflowError):
-        return None
-    if type(ms) is int and 0 <= ms < clock.LAST:
-        return ms
-    return None
 
 
 def stop_reason(error: str) -> str:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from cavemem.base import files
 from cavemem.plugin.events import Event
-from cavemem.plugin.reading import entries, parse_time
 
-__all__ = ["Transcript", "json_lines", "parse_time"]
+Entry = Event | int | None  # an event, an offset, or something broken
 
 
 @dataclass(frozen=True)
@@ -21,36 +21,30 @@ class Transcript:
     size: int  # in bytes, roughly; for progress
     read: Callable[[], Iterable[Event | None]]
     stamp: str = ""  # changes when the transcript does; while it stays, nothing is read again
-    # Like `read`, from an offset. It also yields each offset at which a later call may start.
-    resume: Callable[[int], Iterable[Event | int | None]] | None = None
+    read_from: Callable[[int], Iterable[Entry]] | None = None  # see `of_growing_file`
+
+    def entries(self, start: int = 0) -> Iterable[Entry]:
+        """`start` is 0, or an offset that an earlier call has yielded."""
+        return self.read_from(start) if self.read_from else self.read()
 
     @classmethod
-    def of_file(cls, path: Path, read: Callable[[Path], Iterable[Event | None]]) -> "Transcript":
+    def of_file(cls, path: Path, read: Callable[[Path], Iterable[Event | None]]) -> Self:
         if not path.is_file():
             return cls(str(path), 0, lambda: read(path))
         return cls(str(path), path.stat().st_size, lambda: read(path), files.stamp(str(path)))
 
     @classmethod
-    def of_growing_file(
-        cls, path: Path, read: Callable[[Path, int], Iterable[Event | int | None]]
-    ) -> "Transcript":
-        """For a file that is only appended to. `read` takes the offset at which to start."""
-        whole = cls.of_file(path, lambda _: _without_offsets(read(path, 0)))
-        return replace(whole, resume=lambda start: read(path, start))
+    def of_growing_file(cls, path: Path, read: Callable[[Path, int], Iterable[Entry]]) -> Self:
+        """For a file that is only appended to. `read` takes the offset at which to start, and also
+        yields each offset at which a later call may start."""
+        whole = cls.of_file(path, lambda _: _events(read(path, 0)))
+        return replace(whole, read_from=partial(read, path))
 
     @classmethod
-    def of_rows(
-        cls, name: str, size: int, read: Callable[[int], Iterable[Event | int | None]]
-    ) -> "Transcript":
+    def of_rows(cls, name: str, size: int, read: Callable[[int], Iterable[Entry]]) -> Self:
         """For a session in a database, whose size grows. `read` takes the row at which to start."""
-        return cls(name, int(size), lambda: _without_offsets(read(0)), str(int(size)))
+        return cls(name, int(size), lambda: _events(read(0)), str(int(size)))
 
 
-def _without_offsets(entries: Iterable[Event | int | None]) -> Iterator[Event | None]:
+def _events(entries: Iterable[Entry]) -> Iterator[Event | None]:
     return (entry for entry in entries if not isinstance(entry, int))
-
-
-def json_lines(path: Path) -> Iterator[dict[str, Any] | None]:
-    """The object on each line, or None where there is none."""
-    for _, entry in entries(path):
-        yield entry

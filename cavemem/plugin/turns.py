@@ -1,8 +1,8 @@
 """Assembling a transcript's messages into turns: prompts, remarks, tool calls and answers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from cavemem.base.light_typing import Any, NamedTuple
 from cavemem.plugin.events import Event, ToolCall, inner, string
 
 
@@ -30,7 +30,7 @@ ToolReader = Callable[[str, Any, Any, bool], ToolCall | list[ToolCall] | None]
 def assemble(
     parts: Iterable[Part], tool_call: ToolReader, marks_ends: bool = False
 ) -> Iterator[Event | int | None]:
-    """Turn what a transcript holds, in its order, into what `Transcript.resume` yields.
+    """Turn what a transcript holds, in its order, into what `Transcript.of_growing_file` reads.
 
     Give everything that the agent says as a `remark`: the last one of a turn becomes its answer.
     Give a prompt's offset just before it. `tool_call` is as for `usual_event`, but may return a

@@ -8,8 +8,7 @@ ordinary text has the outline of the second.
 
 import os
 from collections.abc import Iterable, Iterator
-
-from cavemem.base.light_typing import NamedTuple
+from typing import NamedTuple
 
 _SHORTEST = 12
 _MAX_TRIED = 6  # words of one text that have a fingerprint's outline

@@ -2,8 +2,8 @@
 
 import os
 from functools import cached_property, lru_cache
+from typing import Any
 
-from cavemem.base.light_typing import Any
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
 from cavemem.base.text import head_and_tail, well_formed
@@ -21,12 +21,12 @@ _MAX_SHRINKAGE = 1000  # if masks save more than this, the margin itself would b
 
 class Gate:
     def __init__(
-        self, settings: Settings, always_masks: bool = False, files: SecretFiles | None = None
+        self, settings: Settings, masks: bool | None = None, files: SecretFiles | None = None
     ) -> None:
-        """`always_masks` is for text that leaves the machine, whatever the user keeps on disk."""
-        self.masks: bool = always_masks or settings["privacy.redactSecrets"]
+        """`masks` overrules the settings, as for text that leaves the machine."""
+        self.masks: bool = settings["privacy.redactSecrets"] if masks is None else masks
         self._settings = settings
-        self.exclusions = Exclusions.of(settings)
+        self.exclusions: Exclusions = files.exclusions if files else Exclusions.of(settings)
         self.files = files
         self._short = lru_cache(_CACHED_TEXTS)(self._redacted)
         self.at = lru_cache(_CACHED_PLACES)(self._at)
@@ -35,13 +35,9 @@ class Gate:
         """The gate for text from a checkout, which also masks the secrets of its excluded files."""
         if not (self.masks and place.worktree):
             return self
-        home_folder, folders = (
-            os.path.dirname(self._settings.path),
-            (place.worktree, place.root, cwd),
-        )
-        return Gate(
-            self._settings, True, SecretFiles(home_folder, folders, self.exclusions, is_live)
-        )
+        folders = (place.worktree, place.root, cwd)
+        files = SecretFiles(os.path.dirname(self._settings.path), folders, self.exclusions, is_live)
+        return Gate(self._settings, True, files)
 
     @cached_property
     def added_patterns(self) -> list[secrets.AddedPattern]:

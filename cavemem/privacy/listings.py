@@ -5,11 +5,8 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.privacy.excluded_files import ExcludedFiles
 from cavemem.privacy.mentions import is_meant_as_a_file
-
-if TYPE_CHECKING:
-    from cavemem.privacy.excluded import Exclusions
 
 # Whether a line still belongs to the file whose heading came before it.
 Belongs = Callable[[str], bool]
@@ -28,7 +25,7 @@ _JSON_PATH = rf'\\?"{_PATH_KEY}\\?": ?(?:\{{"text": ?)?\\?"([^"]{{1,500}}?)\\?"'
 _WITH_HEADINGS = r"--heading|--pretty|--break|\brg\b[^|;&\n]* -[a-zA-Z]*p|\b(?:ag|ack)\b"
 
 
-def without_excluded(output: str, cwd: str, command: str, exclusions: "Exclusions") -> str:
+def without_excluded(output: str, cwd: str, command: str, exclusions: ExcludedFiles) -> str:
     return _Filter(cwd, command, exclusions).apply(output)
 
 
@@ -46,7 +43,7 @@ class _Diff:
 
 
 class _Filter:
-    def __init__(self, cwd: str, command: str, exclusions: "Exclusions") -> None:
+    def __init__(self, cwd: str, command: str, exclusions: ExcludedFiles) -> None:
         self._cwd = cwd
         self._command = command
         self._exclusions = exclusions

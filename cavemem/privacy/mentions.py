@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
+from glob import iglob
 from itertools import islice
 
 from cavemem.base import files, shell
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.shell import Simple
-
-if TYPE_CHECKING:
-    from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.excluded_files import ExcludedFiles
 
 
 def _set(words: str) -> frozenset[str]:
@@ -59,12 +58,12 @@ def is_meant_as_a_file(word: str, cwd: str) -> bool:
     return os.path.lexists(os.path.join(cwd, word))
 
 
-def in_command(command: str, cwd: str, exclusions: "Exclusions") -> list[str]:
+def in_command(command: str, cwd: str, exclusions: ExcludedFiles) -> list[str]:
     found = _Reader(command[:_MAX_PARSED], exclusions).files(command[:_MAX_PARSED], cwd, nesting=0)
     return list(dict.fromkeys(found))
 
 
-def in_argument(argument: str, cwd: str, is_certain: bool, exclusions: "Exclusions") -> list[str]:
+def in_argument(argument: str, cwd: str, is_certain: bool, exclusions: ExcludedFiles) -> list[str]:
     path = argument.removeprefix("file://")
     if "://" in path or "\0" in path:
         return []
@@ -75,7 +74,7 @@ def in_argument(argument: str, cwd: str, is_certain: bool, exclusions: "Exclusio
 
 
 class _Reader:
-    def __init__(self, command: str, exclusions: "Exclusions") -> None:
+    def __init__(self, command: str, exclusions: ExcludedFiles) -> None:
         self._has_xargs = "xargs" in command
         self._shows_variables = bool(re.search(f"{_SHOWS_VARIABLES}|{_SHOWS_A_VARIABLE}", command))
         self._exclusions = exclusions
@@ -154,8 +153,6 @@ class _Reader:
 
     def _inside(self, folders: list[str], cwd: str, patterns: list[str]) -> Iterator[str]:
         """The excluded files directly in these folders."""
-        from fnmatch import fnmatch
-
         for folder in folders:
             for name in files.names_in(os.path.join(cwd, folder))[:_MAX_MATCHES]:
                 is_chosen = not patterns or any(fnmatch(name, pattern) for pattern in patterns)
@@ -191,7 +188,5 @@ class _Reader:
 def _expanded(word: str, cwd: str) -> list[str]:
     if not ("*" in word or "?" in word) or word.count("*") > _MAX_STARS or "\0" in word:
         return [word]
-    from glob import iglob
-
     matches = iglob(os.path.expanduser(word), root_dir=cwd or None)
     return list(islice(matches, _MAX_MATCHES)) or [word]

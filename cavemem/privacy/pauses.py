@@ -1,13 +1,19 @@
 """The periods of `cavemem pause`. Past ones are kept, because no import may bring them in."""
 
 import json
+from typing import NamedTuple
 
 from cavemem.base import clock, files
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
-from cavemem.privacy.switches import PAUSES_FILE
+from cavemem.privacy.switches import (
+    DISABLE_VARIABLE,
+    PAUSES_FILE,
+    disabled_by_environment,
+    is_excluded,
+    serves,
+)
 
 FORMAT = 1
 
@@ -44,6 +50,9 @@ class Pauses:
             if pause.start <= ts and (since or ts) < pause.end and pause.concerns(place):
                 return pause
         return None
+
+    def is_on(self, place: Place) -> bool:
+        return self.covering(place, clock.now()) is not None
 
     def running(self) -> list[Pause]:
         return [pause for pause in self._every if pause.end > clock.now()]
@@ -86,3 +95,15 @@ class Pauses:
                 f"{self._path} cannot be read ({error!r}), so nothing is captured or imported. "
                 "Restore it, or delete it to forget every pause."
             ) from None
+
+
+def why_off(home: Home, place: Place) -> str:
+    """Why hooks do nothing in this place now. Empty if they work."""
+    if disabled_by_environment():
+        return f"{DISABLE_VARIABLE} is set"
+    if is_excluded(home.settings["capture.excludeProjects"], place):
+        return "capture.excludeProjects names this project"
+    if not serves(home.settings, place):
+        return "capture.enabled is false"
+    pause = Pauses(home).covering(place, clock.now())
+    return pause.describe() if pause else ""

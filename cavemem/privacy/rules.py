@@ -6,8 +6,7 @@ tests fill those in, and check that the example's own rule finds them.
 
 import re
 from collections.abc import Iterator
-
-from cavemem.base.light_typing import Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 # What a value must be: anything, no placeholder, unlike a plain word, or unlike any word.
 Demand = Literal["any", "literal", "chosen", "random"]
@@ -36,10 +35,21 @@ class Rule(NamedTuple):
             if self.each:
                 matches = list(re.compile(self.each).finditer(text, *_span(outer)))
             for start, end in map(_span, matches):
-                from cavemem.privacy import values
-
-                if values.meets(self.demand, text[start:end]):
+                if _meets(self.demand, text[start:end]):
                     yield Found(start, end, self.kind)
+
+
+def _meets(demand: Demand, value: str) -> bool:
+    if demand == "any":
+        return True
+    from cavemem.privacy import values
+
+    value = value[: values.JUDGED]
+    if demand == "random":
+        return values.is_random(value)
+    if len(value) < values.MIN_PASSWORD - 1 or values.is_placeholder(value):
+        return False
+    return demand == "literal" or values.is_chosen(value)
 
 
 def by_words(table: tuple[Rule, ...]) -> list[tuple[set[bytes], Rule]]:

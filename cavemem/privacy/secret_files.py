@@ -16,13 +16,12 @@ from functools import cached_property
 from itertools import islice
 
 from cavemem.base import files, ids
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.text import decoded
+from cavemem.privacy import fingerprints
+from cavemem.privacy.excluded import Exclusions
+from cavemem.privacy.file_values import is_secret, named_values
+from cavemem.privacy.fingerprints import Fingerprint, secrets_in
 from cavemem.privacy.secrets import MASK
-
-if TYPE_CHECKING:
-    from cavemem.privacy.excluded import Exclusions
-    from cavemem.privacy.fingerprints import Fingerprint
 
 FOLDER = "secret-files"
 _NEAR_FOLDERS, _ALL_FOLDERS = 16, 3000
@@ -45,12 +44,12 @@ def index_path(home_folder: str, worktree: str) -> str:
 
 class SecretFiles:
     def __init__(
-        self, home_folder: str, folders: tuple[str, ...], exclusions: "Exclusions", is_live: bool
+        self, home_folder: str, folders: tuple[str, ...], exclusions: Exclusions, is_live: bool
     ) -> None:
         """`folders` begin with the worktree. Only a live session's hook writes the index."""
         self._folders = [folder for folder in dict.fromkeys(folders) if os.path.isabs(folder)]
         self._index_path = index_path(home_folder, folders[0])
-        self._exclusions = exclusions
+        self.exclusions = exclusions
         self._is_live = is_live
         self._tried: dict[str, bool] = {}
         self._listed: list[str] = []
@@ -63,8 +62,6 @@ class SecretFiles:
             found = self._secrets_among(found)
             self._remember(found)
         if self._fingerprints:
-            from cavemem.privacy.fingerprints import secrets_in
-
             self._tried.update(dict.fromkeys(found, True))
             found += secrets_in(text, self._fingerprints, self._tried)
         for secret in sorted(set(found), key=len, reverse=True):
@@ -114,8 +111,6 @@ class SecretFiles:
         return _add_values(self._values, content[:_MAX_BYTES])
 
     def _secrets_among(self, values: Iterable[str]) -> list[str]:
-        from cavemem.privacy.file_values import is_secret
-
         project = os.path.basename(self._folders[0]).lower() if self._folders else ""
         secrets = []
         for value in values:
@@ -129,8 +124,6 @@ class SecretFiles:
     def _remember(self, secrets: list[str]) -> None:
         if not (secrets and self._is_live):
             return
-        from cavemem.privacy import fingerprints
-
         known = {fingerprint.outline for fingerprint in self._fingerprints}
         new = [secret for secret in secrets if fingerprints.outline(secret) not in known]
         new = list(filter(fingerprints.can_have_one, new))[:_MAX_NEW_FINGERPRINTS]
@@ -151,13 +144,13 @@ class SecretFiles:
             names, subfolders = _entries(folder)
             waiting.extend(path for path in subfolders if path not in seen)
             seen.update(subfolders)
-            if self._exclusions.may_occur_in(f"{folder}/ {' '.join(names)}"):
+            if self.exclusions.may_occur_in(f"{folder}/ {' '.join(names)}"):
                 paths = (os.path.join(folder, name) for name in names)
                 found += [path for path in paths if self._is_a_source(path)]
         return found[:_MAX_FILES], len(seen)
 
     def _is_a_source(self, path: str) -> bool:
-        exclusions = self._exclusions
+        exclusions = self.exclusions
         if path.lower().endswith(_TEMPLATES) or not exclusions.may_occur_in(path):
             return False
         return exclusions.covers(path, self._folders[0])
@@ -167,8 +160,6 @@ class SecretFiles:
             index = json.loads(files.read(self._index_path))
             self._listed = [os.path.join(self._folders[0], name) for name in index["files"]]
             if index["fingerprints"]:
-                from cavemem.privacy.fingerprints import Fingerprint
-
                 self._fingerprints = [Fingerprint(*map(str, row)) for row in index["fingerprints"]]
 
     def _write_index(self) -> None:
@@ -201,8 +192,6 @@ def _content(path: str) -> str:
 
 
 def _add_values(values: dict[str, set[str]], content: str) -> list[str]:
-    from cavemem.privacy.file_values import named_values
-
     added = []
     for name, value in named_values(content):
         values.setdefault(value, set()).add(name)

@@ -12,11 +12,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.settings import Settings
 from cavemem.plugin import codecs
-from cavemem.privacy import rules
+from cavemem.privacy import identity, rules
 from cavemem.privacy.rules import Found, Rule
 
 MASK = "[redacted "
@@ -123,8 +123,6 @@ def _by_our_rules(text: str) -> Iterator[Found]:
         yield from announcements.find(text)
     numbers = spaced.translate(_NUMBERS)
     if any(shape in numbers for shape in _IDENTITY_SHAPES) or not _SSN_WORDS.isdisjoint(words):
-        from cavemem.privacy import identity
-
         yield from identity.find(text)
 
 

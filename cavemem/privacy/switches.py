@@ -2,16 +2,11 @@
 
 import os
 import sys
+from fnmatch import fnmatchcase
 
-from cavemem.base import clock
-from cavemem.base.home import Home
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
 from cavemem.base.text import composed, folded
-
-if TYPE_CHECKING:
-    from cavemem.privacy.pauses import Pause
 
 DISABLE_VARIABLE = "CAVEMEM_DISABLE"
 PAUSES_FILE = "pauses.json"
@@ -21,26 +16,6 @@ _IGNORES_CASE = sys.platform in ("darwin", "win32")
 
 def disabled_by_environment() -> bool:
     return os.environ.get(DISABLE_VARIABLE, "").strip().lower() not in ("", "0", "false", "no")
-
-
-def why_off(home: Home, place: Place) -> str:
-    """Why hooks do nothing in this place now. Empty if they work."""
-    if disabled_by_environment():
-        return f"{DISABLE_VARIABLE} is set"
-    if is_excluded(home.settings["capture.excludeProjects"], place):
-        return "capture.excludeProjects names this project"
-    if not serves(home.settings, place):
-        return "capture.enabled is false"
-    pause = pause_in(home, place)
-    return pause.describe() if pause else ""
-
-
-def pause_in(home: Home, place: Place) -> "Pause | None":
-    if not os.path.exists(home.path(PAUSES_FILE)):  # usually, and then the module need not load
-        return None
-    from cavemem.privacy.pauses import Pauses
-
-    return Pauses(home).covering(place, clock.now())
 
 
 def serves(settings: Settings, place: Place) -> bool:
@@ -67,8 +42,6 @@ def is_listed(patterns: list[str], place: Place) -> bool:
 
 
 def _matches(patterns: list[str], place: Place, names: list[str], ignores_case: bool) -> bool:
-    from fnmatch import fnmatchcase
-
     def normal(text: str) -> str:
         text = text.replace("\\", "/")
         return folded(text) if ignores_case else composed(text)

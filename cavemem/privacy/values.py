@@ -5,11 +5,10 @@ from functools import lru_cache
 from operator import add
 
 from cavemem.privacy.names import Strength, split
-from cavemem.privacy.rules import Demand
 
 JUDGED = 200  # characters of a value; the rest would not change the verdict
 _CACHED = 4096
-_MIN_PASSWORD = 4
+MIN_PASSWORD = 4
 _MIN_PLAIN = 6  # for a password without quotes
 _MIN_TOKEN = 8
 _MIN_JOINED = 11  # for a token of plain words; a lexer's kinds of token are shorter
@@ -69,22 +68,11 @@ _ABOUT = frozenset(
 )
 
 
-def meets(demand: Demand, value: str) -> bool:
-    if demand == "any":
-        return True
-    value = value[:JUDGED]
-    if demand == "random":
-        return is_random(value)
-    if len(value) < _MIN_PASSWORD - 1 or is_placeholder(value):
-        return False
-    return demand == "literal" or is_chosen(value)
-
-
 @lru_cache(_CACHED)
 def is_secret(value: str, strength: Strength, is_literal: bool) -> bool:
     """Judge what is given to a name. A value that is not known to be literal may be a variable."""
     value = value[:JUDGED]
-    if strength == Strength.NONE or len(value) < _MIN_PASSWORD or is_placeholder(value):
+    if strength == Strength.NONE or len(value) < MIN_PASSWORD or is_placeholder(value):
         return False
     if is_code(value) and not (is_literal and _ABOUT.isdisjoint(split(value))):
         return False
@@ -137,7 +125,7 @@ def is_code(value: str) -> bool:
     if start is None or is_dense(value):
         return False
     name = start[1]
-    return not is_random(value) or (len(name) >= _MIN_PASSWORD and name.islower())
+    return not is_random(value) or (len(name) >= MIN_PASSWORD and name.islower())
 
 
 def is_chosen(value: str) -> bool:
@@ -165,7 +153,7 @@ def is_dense(value: str) -> bool:
 
 
 def _is_scrambled_part(part: str) -> bool:
-    if len(part) < _MIN_PASSWORD or part.isdigit():
+    if len(part) < MIN_PASSWORD or part.isdigit():
         return False
     if re.fullmatch(_HASH, part):
         return not part.isalpha()

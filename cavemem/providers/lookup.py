@@ -4,8 +4,9 @@ import os
 from functools import cache
 from typing import Any
 
+from cavemem.base.errors import CavememError
 from cavemem.base.settings import Settings
-from cavemem.plugin.host import PluginError, installed
+from cavemem.plugin.installed import installed
 from cavemem.plugin.providers import Provider, ProviderConfig, ProviderError
 
 _HOOKS = {"llm": "cavemem_language_models", "embedding": "cavemem_embedders"}
@@ -13,12 +14,13 @@ _HOOKS = {"llm": "cavemem_language_models", "embedding": "cavemem_embedders"}
 
 @cache
 def _providers(section: str) -> dict[str, Provider[Any]]:
+
     found: dict[str, Provider[Any]] = {}
     for plugin in installed().plugins:
         try:
             with plugin.blamed("to list its providers"):
                 found = {p.id: p for p in plugin.stream(_HOOKS[section])} | found
-        except PluginError:
+        except CavememError:
             continue  # the others go on; if it is the one wanted, `provider` says it is missing
     return found
 

@@ -1,8 +1,8 @@
 """Search as a whole: the records that match, the tasks that are related, and the files that are named."""
 
 import re
+from typing import TYPE_CHECKING
 
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.search import ranking, related
 from cavemem.search.query import MAX_CHARACTERS, Term, terms
 from cavemem.search.ranking import Hit

@@ -6,8 +6,8 @@ half of a small store holds. So we read a bounded list of rows per term and scor
 
 from heapq import nlargest
 from math import log
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.search.query import Term
 from cavemem.store import Store, index
 from cavemem.store.scope import Scope
@@ -52,7 +52,7 @@ def match(store: Store, terms: list[Term], scope: Scope, quick: bool = False) ->
     """`quick` is for hooks: it reads fewer rows, and leaves common terms unsure."""
     cap = POSTINGS // _QUICK_DIVISOR if quick else POSTINGS
     total = store.records.count(scope.project)
-    rows = {term: set(store.index.postings(term.match, scope, cap)) for term in terms}
+    rows = {term: set(store.postings.matching(term.match, scope, cap)) for term in terms}
     common = [term for term in terms if len(rows[term]) >= cap]
     weights = {}
     for term in terms:
@@ -97,8 +97,8 @@ def _complete(store: Store, rows: dict[Term, set[int]], common: list[Term], scop
     if rare:
         for term in common:
             combined = f"{term.match} AND ({rare})"
-            rows[term].update(store.index.postings(combined, scope, _COMBINED_FACTOR * POSTINGS))
+            rows[term].update(store.postings.matching(combined, scope, _COMBINED_FACTOR * POSTINGS))
     if len(common) > 1:
-        with_all = store.index.postings(" AND ".join(t.match for t in common), scope, POSTINGS)
+        with_all = store.postings.matching(" AND ".join(t.match for t in common), scope, POSTINGS)
         for term in common:
             rows[term].update(with_all)

@@ -1,8 +1,8 @@
 """From any text to search terms. No word of the user's is ever read as FTS5 syntax."""
 
 import re
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import composed, well_formed
 from cavemem.store.index import SYMBOL_NAMES, UNSPACED, camel_parts, has_unspaced
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from heapq import nlargest
+from typing import TYPE_CHECKING, NamedTuple
 
-from cavemem.base.light_typing import TYPE_CHECKING, NamedTuple
 from cavemem.search import keyword
+from cavemem.search.dates import Periods
 from cavemem.search.query import Term
 from cavemem.store import Store, index
 from cavemem.store.model import CAPTURED, Record
@@ -113,8 +114,6 @@ def _blend(
 
 
 def _in_context(hits: list[Hit], query: str) -> list[Hit]:
-    from cavemem.search.dates import Periods  # its patterns are slow to compile
-
     periods = Periods(query)
     by_id = {hit.record.id: hit for hit in hits}
     session_best: dict[int | None, float] = {}

@@ -6,8 +6,8 @@ that a record covers, weighted by how rare each word is, does not.
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.search import keyword, ranking
 from cavemem.search.query import MAX_CHARACTERS, Term, terms
 from cavemem.search.ranking import Hit

@@ -9,8 +9,8 @@ from binascii import crc32
 from collections import Counter
 from functools import lru_cache
 from math import log, sqrt
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.text import composed
 from cavemem.search.query import STOP_WORDS, Term
 from cavemem.store import Store

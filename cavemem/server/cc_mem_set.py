@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line
-from cavemem.memory import Memory
-from cavemem.memory.workspace import record_named
+from cavemem.memory.arguments import Filter
+from cavemem.memory.facade import Memory
 from cavemem.server import pages
 from cavemem.server.tools import Result, ToolSet
 
@@ -19,7 +19,7 @@ Type = Literal["bugfix", "feature", "refactor", "change", "discovery", "decision
 
 
 def _observation(memory: Memory, id_: int | str) -> dict[str, Any]:
-    record = record_named(memory.workspace.store, id_)
+    record = memory.record(id_)
     (whole,) = memory.get([record.id])
     return {
         "id": record.uuid,
@@ -73,7 +73,7 @@ def search(
     status: str | None = None,
 ) -> Result:
     """Search observations and past sessions."""
-    found = pages.hits(memory, query, limit, type=type, status=status)
+    found = pages.hits(memory, query, limit, Filter(type, status))
     return found | {"hits": [hit | _observation(memory, hit["id"]) for hit in found["hits"]]}
 
 
@@ -94,14 +94,14 @@ def review_observation(
     memory: Memory, id: str, action: Literal["confirm", "reject", "deprecate"]
 ) -> Result:
     """Confirm an observation, deprecate it, or reject it, which deletes it."""
-    uuid = record_named(memory.workspace.store, id).uuid
+    uuid = memory.record(id).uuid
     return {**memory.review(id, action), "id": uuid}
 
 
 @TOOLS.tool("deletes", in_project=False)
 def delete_observation(memory: Memory, id: str) -> Result:
     """Delete an observation for good."""
-    uuid = record_named(memory.workspace.store, id).uuid
+    uuid = memory.record(id).uuid
     return {**memory.forget(id), "id": uuid, "deleted": True}
 
 
@@ -109,4 +109,4 @@ def delete_observation(memory: Memory, id: str) -> Result:
 def summarize(memory: Memory, session_id: str | None = None) -> Result:
     """Summarise a session: request, investigated, learned, completed, next steps."""
     summary = memory.summarize(session_id)
-    return {**summary, "id": record_named(memory.workspace.store, summary["id"]).uuid}
+    return {**summary, "id": memory.record(summary["id"]).uuid}

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from cavemem.capture import hook
 from cavemem.plugin.events import string
-from cavemem.plugin.host import Adapter, installed
+from cavemem.plugin.host import Adapter
+from cavemem.plugin.installed import installed
 
 IDE_VARIABLE = "CAVEMEM_IDE"  # set in the server's entry by an adapter that needs it
 
@@ -18,8 +20,6 @@ def briefing(adapter: Adapter | None) -> str:
     """For the server's instructions, if that is the only context that the IDE takes."""
     if not (adapter and adapter.ide.client.briefing_event):
         return ""
-    from cavemem.capture import hook
-
     return hook.reply_to(adapter.ide.id, adapter.ide.client.briefing_event, {})
 
 

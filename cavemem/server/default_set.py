@@ -1,12 +1,12 @@
 """The default tools. Their list is paid for in every request, so each word counts."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from cavemem.base.errors import CavememError
+from cavemem.memory.arguments import Filter
+from cavemem.memory.facade import Memory
+from cavemem.server import pages
 from cavemem.server.tools import NumberId, Result, ToolSet
-
-if TYPE_CHECKING:  # the installer loads this module only for the names of its tools
-    from cavemem.memory import Memory
 
 MAX_IDS = 50
 
@@ -23,7 +23,7 @@ TOOLS = ToolSet(
 
 @TOOLS.tool("reads")
 def search(
-    memory: "Memory",
+    memory: Memory,
     query: str | None = None,
     limit: int | None = None,
     file: str | None = None,
@@ -35,17 +35,14 @@ def search(
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
     decision... since, before: ISO date or age (3d). With those or file, query may be empty.
     project: name or path."""
-    from cavemem.server import pages
-
     if query is None and not (file or since or before):
         raise CavememError("The argument 'query' is missing. Give it, or file, since or before.")
-    filters = {"type": type, "status": status, "since": since, "before": before}
-    return pages.hits(memory, query or "", limit, file=file, **filters)
+    return pages.hits(memory, query or "", limit, Filter(type, status, since, before, file))
 
 
 @TOOLS.tool("reads", in_project=False)
 def timeline(
-    memory: "Memory", session_id: str, around_id: NumberId | None = None, limit: int | None = None
+    memory: Memory, session_id: str, around_id: NumberId | None = None, limit: int | None = None
 ) -> Result:
     """A session's records in order, around one id or else the last."""
     return {"records": memory.timeline(session_id, around_id, limit)}
@@ -53,7 +50,7 @@ def timeline(
 
 @TOOLS.tool("reads", in_project=False)
 def get_observations(
-    memory: "Memory",
+    memory: Memory,
     ids: list[NumberId],
     expand: bool = True,
     max_chars: int | None = None,
@@ -61,8 +58,6 @@ def get_observations(
 ) -> Result:
     """Full text of records, by id (12 for #12 or mem_12). expand: false compresses. max_chars and
     offset read a long one in parts."""
-    from cavemem.server import pages
-
     found = {id_: memory.get([id_], expand) for id_ in ids[:MAX_IDS]}
     notes = {"missing": [id_ for id_ in found if not found[id_]], "over_limit": ids[MAX_IDS:]}
     records = [record for one in found.values() for record in one]
@@ -73,7 +68,7 @@ def get_observations(
 
 @TOOLS.tool("reads")
 def list_sessions(
-    memory: "Memory",
+    memory: Memory,
     limit: int | None = None,
     since: str | None = None,
     before: str | None = None,
@@ -87,7 +82,7 @@ def list_sessions(
 
 @TOOLS.tool("writes")
 def remember(
-    memory: "Memory",
+    memory: Memory,
     text: str,
     type: str | None = None,
     topic: str | None = None,
@@ -100,33 +95,31 @@ def remember(
 
 
 @TOOLS.tool("reads")
-def recall(memory: "Memory", query: str, limit: int | None = None) -> Result:
+def recall(memory: Memory, query: str, limit: int | None = None) -> Result:
     """Short answers that really match; none rather than a guess."""
     return memory.recall(query, limit)
 
 
 @TOOLS.tool("deletes", in_project=False)
-def forget(memory: "Memory", id: str) -> Result:
+def forget(memory: Memory, id: str) -> Result:
     """Delete a record for good."""
     return memory.forget(id)
 
 
 @TOOLS.tool("reads")
 def get_context(
-    memory: "Memory",
+    memory: Memory,
     limit: int | None = None,
     tokens: int | None = None,
     session_id: str | None = None,
 ) -> Result:
     """Where the work stands, with the hand-off of the unfinished task, or of session_id's."""
-    from cavemem.server import pages
-
     return pages.context(memory, limit, tokens, session_id)
 
 
 @TOOLS.tool("writes")
 def summarize(
-    memory: "Memory",
+    memory: Memory,
     session_id: str | None = None,
     summary: str | None = None,
     next_steps: str | None = None,
@@ -137,7 +130,7 @@ def summarize(
 
 @TOOLS.tool("deletes", in_project=False)
 def review(
-    memory: "Memory",
+    memory: Memory,
     id: str,
     action: Literal["confirm", "reject", "deprecate", "resolve"],
     resolution: str | None = None,

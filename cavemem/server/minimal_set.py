@@ -1,6 +1,6 @@
 """Three verbs, for prompts that know no more."""
 
-from cavemem.memory import Memory
+from cavemem.memory.facade import Memory
 from cavemem.server.tools import Result, ToolSet
 
 TOOLS = ToolSet(

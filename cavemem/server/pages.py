@@ -5,10 +5,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from cavemem.base import frame
-from cavemem.base.errors import CavememError
+from cavemem.base.errors import CavememError, UnknownProject
 from cavemem.context import summary
-from cavemem.memory import Memory, UnknownProject, listings, replies
-from cavemem.memory.summaries import last_summary
+from cavemem.memory import replies
+from cavemem.memory.arguments import Filter
+from cavemem.memory.facade import Memory
 
 TEMPLATES = {
     "context/{project}": "Where a project's work stands",
@@ -17,14 +18,11 @@ TEMPLATES = {
 _EMPTY = "Nothing is remembered of this project yet."
 
 
-def hits(memory: Memory, query: str, limit: int | None, **filters: Any) -> dict[str, Any]:
+def hits(memory: Memory, query: str, limit: int | None, wanted: Filter) -> dict[str, Any]:
     try:
-        found = memory.search(query, limit, **filters)
+        return memory.find(query, wanted, limit).reply()
     except UnknownProject as error:
         return {"hits": [], "note": str(error)}
-    if memory.workspace.notice:
-        return {"hits": found, "note": memory.workspace.notice}
-    return {"hits": found}
 
 
 def part_of(record: replies.Record, offset: int, max_chars: int | None) -> replies.Record:
@@ -45,10 +43,8 @@ def context(
     session_id: str | None = None,
 ) -> str:
     try:
-        counts, briefing = (
-            listings.counts(memory.workspace),
-            memory.briefing(limit, tokens=tokens, session_id=session_id),
-        )
+        counts = memory.counts()
+        briefing = memory.briefing(limit, tokens=tokens, session_id=session_id)
     except UnknownProject as error:
         return f"{_EMPTY} {error}"
     if briefing and (tokens or session_id):
@@ -63,7 +59,7 @@ def session(memory: Memory, session_id: str) -> str:
     lines = [
         f"- #{r['id']} {r['ts']} {r['kind']}: {r['preview']}" for r in memory.timeline(session_id)
     ]
-    parts: Mapping[str, object] = last_summary(memory.workspace, session_id) or {}
+    parts: Mapping[str, object] = memory.last_summary(session_id) or {}
     told = summary.render({part: str(text) for part, text in parts.items()})
     return frame.wrap("\n".join([f"\n# Session {session_id}", told, "", "## Timeline", *lines]))
 

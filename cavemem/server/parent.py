@@ -29,11 +29,10 @@ def waiter() -> Callable[[], None]:
 
 
 if sys.platform == "win32":
+    import psutil
 
     def _windows_test() -> Callable[[], bool]:
         """Windows gives an orphan no new parent, and launchers stand between us and the IDE."""
-        import psutil
-
         chain = []
         with suppress(
             psutil.Error, OSError

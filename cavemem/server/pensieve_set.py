@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from cavemem.memory import Memory, listings, replies
-from cavemem.memory.summaries import last_summary
+from cavemem.memory import replies
+from cavemem.memory.facade import Memory
 from cavemem.server.tools import Result, ToolSet
 
 TOOLS = ToolSet(
@@ -74,7 +74,7 @@ def pensieve_recall(
 ) -> Result:
     """Search memory, or list the current records of one type."""
     if type == "session":
-        return {"session": last_summary(memory.workspace)}
+        return {"session": memory.last_summary()}
     kinds = [] if type == "all" else [type]
     if query:
         hits = memory.search(query, type=next(iter(kinds), None))
@@ -85,7 +85,7 @@ def pensieve_recall(
 @TOOLS.tool("reads")
 def pensieve_session_start(memory: Memory) -> Result:
     """The last session's summary, with the standing decisions, preferences and open questions."""
-    return {"last_session": last_summary(memory.workspace)} | {
+    return {"last_session": memory.last_summary()} | {
         name: _standing(memory, kind) for name, kind in _LISTS.items()
     }
 
@@ -114,4 +114,4 @@ def pensieve_resolve_question(memory: Memory, id: str, resolution: str) -> Resul
 @TOOLS.tool("reads")
 def pensieve_status(memory: Memory) -> Result:
     """Where memory is kept, and how much of each kind this project has."""
-    return {"database": memory.workspace.home.database, "counts": listings.counts(memory.workspace)}
+    return {"database": memory.home.database, "counts": memory.counts()}

@@ -13,13 +13,15 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from cavemem import __version__
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
-from cavemem.memory import Memory
+from cavemem.base.version import __version__
+from cavemem.memory.arguments import Agent
+from cavemem.memory.facade import Memory
 from cavemem.plugin.host import Adapter
 from cavemem.server import clients, opening, project_lookup, resources
 from cavemem.server.tools import Result, Tool, ToolSet, convert
+from cavemem.server.watching import Watcher
 from cavemem.store.fields import pack
 
 Context = ServerRequestContext[Any]
@@ -47,8 +49,6 @@ def _start_watching(adapter: Adapter | None) -> Callable[[], None]:
     """Return what must be called before the server exits."""
     if not (adapter and adapter.ide.client.is_watched):
         return lambda: None
-    from cavemem.server.watching import Watcher
-
     watcher = Watcher(adapter)
     watcher.start()
 
@@ -118,9 +118,7 @@ def _call(tool: Tool, given: Mapping[str, Any], folder: str | None, session: str
     lost = tool.in_project and not (project or folder)
     if lost and tool.effect == "writes" and given.get("scope") != "global":
         raise CavememError(project_lookup.UNKNOWN)
-    with Memory(project, cwd=folder or os.path.expanduser("~")) as memory:
-        memory.workspace.author = "agent"
-        memory.workspace.session_hint = session
+    with Memory(project, cwd=folder or os.path.expanduser("~"), agent=Agent(session)) as memory:
         result = tool.function(memory, **tool.arguments(given))
     if not lost:
         return result

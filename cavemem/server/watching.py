@@ -6,8 +6,10 @@ import time
 
 from cavemem.base.home import Home
 from cavemem.base.project import locate
+from cavemem.importers import history
 from cavemem.install.installer import Installer
-from cavemem.plugin.host import Adapter, installed
+from cavemem.plugin.host import Adapter
+from cavemem.plugin.installed import installed
 from cavemem.plugin.transcripts import Transcript
 from cavemem.privacy import marks, switches
 from cavemem.privacy.error_log import log_failure
@@ -62,8 +64,6 @@ class Watcher:
         if switches.disabled_by_environment():
             _keep_out(home, changed)
             return
-        from cavemem.importers import history
-
         home.settings.require_readable()
         history.read(home, [(self._adapter.ide.id, one) for one in changed], lambda size: None)
 

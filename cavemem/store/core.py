@@ -5,38 +5,40 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, BinaryIO
 
-from cavemem.base import clock, files
+from cavemem.base import clock, files, worker_lock
 from cavemem.base.errors import OldFormat, StoreError
 from cavemem.base.home import Home
-from cavemem.base.light_typing import TYPE_CHECKING, BinaryIO
 from cavemem.privacy.gate import Gate
-from cavemem.store import locks
-from cavemem.store.database import FORMAT, Database, cannot_open
+from cavemem.store import backups, locks, spool
+from cavemem.store.database import FORMAT, LOCK_WAIT, Database, cannot_open
 from cavemem.store.index import Index
 from cavemem.store.intake import Intake
+from cavemem.store.jobs import Jobs
 from cavemem.store.model import Cleared, Filed, Visit
 from cavemem.store.projects import Projects
 from cavemem.store.records import Records
 from cavemem.store.sessions import Sessions
+from cavemem.store.tombstones import Tombstones, record_keys
 
 if TYPE_CHECKING:
     from cavemem.store.erasure import Erasure
     from cavemem.store.injections import Injections
-    from cavemem.store.jobs import Jobs
     from cavemem.store.knowledge import Knowledge
     from cavemem.store.outbox import Outbox
+    from cavemem.store.postings import Postings
     from cavemem.store.profiles import Profiles
     from cavemem.store.reports import Reports
     from cavemem.store.retention import Retention
+    from cavemem.store.revisions import Revisions
     from cavemem.store.sharing import Sharing
     from cavemem.store.states import States
-    from cavemem.store.tombstones import Tombstones
     from cavemem.store.transcripts import Transcripts
     from cavemem.store.variables import Variables
     from cavemem.store.vectors import Vectors
 
-LOCK_WAIT = 15.0  # seconds, for everything but hooks
 _HOOK_LOCK_WAIT = 0.15
 _CATCH_UP_LOCK_WAIT = 0.3
 _MAINTENANCE_WAIT = 45.0
@@ -46,8 +48,24 @@ _DRAIN_BATCH = 200  # events in one transaction, so that hooks get the lock in b
 class Store:
     """An open store. Its queries are grouped by subject, as in `store.records.find(12)`.
 
-    Every failure is a StoreError. The groups that a capture hook does not need load on first use.
+    Every failure is a StoreError.
     """
+
+    # These load on first use, which spares a capture hook about 4 ms.
+    erasure: "Erasure"
+    injections: "Injections"
+    knowledge: "Knowledge"
+    outbox: "Outbox"
+    postings: "Postings"
+    profiles: "Profiles"
+    reports: "Reports"
+    retention: "Retention"
+    revisions: "Revisions"
+    sharing: "Sharing"
+    states: "States"
+    transcripts: "Transcripts"
+    variables: "Variables"
+    vectors: "Vectors"
 
     def __init__(self, home: Home, db: Database, use_lock: BinaryIO | None = None) -> None:
         self.home = home
@@ -57,25 +75,38 @@ class Store:
         self.sessions = Sessions(db)
         self.records = Records(db)
         self.index = Index(db)
+        self.jobs = Jobs(db, home)
+        self.tombstones = Tombstones(db)
         self.intake = Intake(db, home)
 
     @classmethod
     def open(cls, home: Home) -> "Store":
         """Open or create the store. Upgrade it, and finish an interrupted erasure, if need be."""
-        from cavemem.store import backups
-
         try:
             store = cls._connect(home, LOCK_WAIT, _MAINTENANCE_WAIT)
         except OldFormat:
-            from cavemem.store import upgrade
-
-            upgrade.run(home)
+            cls.upgrade(home)
             store = cls._connect(home, LOCK_WAIT, _MAINTENANCE_WAIT)
         with suppress(StoreError):  # the next command tries again, and doctor reports it
             store._db.choose_journal()  # the file may have been moved
             store.erasure.resume()
         backups.expire(home.database)
         return store
+
+    @classmethod
+    def upgrade(cls, home: Home, lock: BinaryIO | None = None) -> None:
+        """Migrate the store, and store the events that were spooled meanwhile."""
+        from cavemem.store import upgrade
+
+        with upgrade.migrated(home, lock) as (db, found):
+            if found == FORMAT:
+                return
+            # Hooks still spool, so none of them has to wait for this backlog or work it off.
+            cls(home, db).catch_up()
+        with cls.open(home) as store:
+            store.catch_up()
+            if found == 1 and not home.is_project_store():
+                _settle_moved_records(store)
 
     @classmethod
     def open_for_hook(cls, home: Home) -> "Store":
@@ -112,89 +143,15 @@ class Store:
         """The redaction that this store's settings ask for."""
         return Gate(self.home.settings)
 
-    @cached_property
-    def erasure(self) -> "Erasure":
-        from cavemem.store.erasure import Erasure
+    if not TYPE_CHECKING:
 
-        return Erasure(self._db)
-
-    @cached_property
-    def injections(self) -> "Injections":
-        from cavemem.store.injections import Injections
-
-        return Injections(self._db)
-
-    @cached_property
-    def jobs(self) -> "Jobs":
-        from cavemem.store.jobs import Jobs
-
-        return Jobs(self._db, self.home)
-
-    @cached_property
-    def knowledge(self) -> "Knowledge":
-        from cavemem.store.knowledge import Knowledge
-
-        return Knowledge(self._db)
-
-    @cached_property
-    def outbox(self) -> "Outbox":
-        from cavemem.store.outbox import Outbox
-
-        return Outbox(self._db)
-
-    @cached_property
-    def profiles(self) -> "Profiles":
-        from cavemem.store.profiles import Profiles
-
-        return Profiles(self._db)
-
-    @cached_property
-    def reports(self) -> "Reports":
-        from cavemem.store.reports import Reports
-
-        return Reports(self._db)
-
-    @cached_property
-    def retention(self) -> "Retention":
-        from cavemem.store.retention import Retention
-
-        return Retention(self._db)
-
-    @cached_property
-    def sharing(self) -> "Sharing":
-        from cavemem.store.sharing import Sharing
-
-        return Sharing(self._db)
-
-    @cached_property
-    def states(self) -> "States":
-        from cavemem.store.states import States
-
-        return States(self._db)
-
-    @cached_property
-    def tombstones(self) -> "Tombstones":
-        from cavemem.store.tombstones import Tombstones
-
-        return Tombstones(self._db)
-
-    @cached_property
-    def transcripts(self) -> "Transcripts":
-        from cavemem.store.transcripts import Transcripts
-
-        return Transcripts(self._db)
-
-    @cached_property
-    def variables(self) -> "Variables":
-        from cavemem.store.variables import Variables
-
-        return Variables(self._db)
-
-    @cached_property
-    def vectors(self) -> "Vectors":
-        from cavemem.store.vectors import Vectors
-
-        return Vectors(self._db)
+        def __getattr__(self, name: str) -> object:
+            """Load a group of queries: `store.vectors` is `Vectors` in `store/vectors.py`."""
+            if name not in Store.__annotations__:
+                raise AttributeError(name)
+            group = getattr(import_module(f"cavemem.store.{name}"), name.title())(self._db)
+            setattr(self, name, group)
+            return group
 
     @property
     def in_transaction(self) -> bool:
@@ -230,29 +187,23 @@ class Store:
         session = self.sessions.touch(project, visit)
         if draft is None or self.records.is_redelivery(session, draft):
             return Filed(project, session, None)
-        self.records.drop_echo(session, draft)
+        if echo := self.records.echo_of(session, draft):
+            self.erasure.replace(echo)  # another machine may have it by now
         return Filed(project, session, self.intake.add(project, session, draft))
 
     def drain(self, seconds: float = float("inf")) -> None:
         """Store the events in the spool, oldest first, until the time is up."""
-        if not files.names_in(self.home.spool):  # nearly always, so the module need not load
-            return
-        from cavemem.store import spool
-
         remaining = spool.waiting(self.home)[::-1]
         deadline = time.monotonic() + seconds
         while remaining and time.monotonic() < deadline:
             with self.transaction():
                 stored = self._drain_batch(remaining, deadline)
             for path in stored:  # only now that their events are committed
-                with suppress(
-                    PermissionError
-                ):  # it is open elsewhere; storing it again does no harm
+                # If it is open elsewhere it stays, and storing it again does no harm.
+                with suppress(PermissionError):
                     files.remove(path)
 
     def _drain_batch(self, remaining: list[str], deadline: float) -> list[str]:
-        from cavemem.store import spool
-
         stored: list[str] = []
         while remaining and len(stored) < _DRAIN_BATCH:
             path = remaining.pop()
@@ -282,8 +233,6 @@ class Store:
         """Start the worker if it has something to do."""
         if not self.home.settings["embedding.autoStart"]:
             return
-        from cavemem.base import worker_lock
-
         if worker_lock.is_running(self.home):
             return
         is_member = os.path.exists(self.home.team_file)
@@ -307,3 +256,16 @@ def _current_database(path: str, wait: float) -> Database:
         db.close()
         raise
     return db
+
+
+def _settle_moved_records(main: Store) -> None:
+    """In format 1, `init` marked the records that it moved as forgotten, and left the marks of
+    those that really were forgotten behind. Remove the first, and copy the second."""
+    homes = [home for home in main.home.project_stores() if os.path.exists(home.database)]
+    for home in homes:
+        with suppress(StoreError), Store.open(home) as own, main.transaction():
+            for record in own.records.stream():
+                main.tombstones.remove(record_keys(record))
+    for home in homes:
+        with suppress(StoreError), Store.open(home) as own, own.transaction():
+            own.tombstones.add(main.tombstones.of_records())

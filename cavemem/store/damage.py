@@ -6,8 +6,8 @@ from cavemem.base import clock
 from cavemem.base.errors import StoreDamaged
 from cavemem.base.home import Home
 from cavemem.store import records
-from cavemem.store.core import LOCK_WAIT, Store
-from cavemem.store.database import Database
+from cavemem.store.core import Store
+from cavemem.store.database import LOCK_WAIT, Database
 from cavemem.store.index import Index
 
 _TABLES_WITH_TEXT = (

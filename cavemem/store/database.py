@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
 
 from cavemem.base import files
 from cavemem.base.errors import StoreBusy, StoreDamaged, StoreError
-from cavemem.base.light_typing import TYPE_CHECKING, Any
+from cavemem.base.mounts import network_mount
 
 if TYPE_CHECKING:
     import sqlite3
@@ -15,6 +16,7 @@ else:  # the package only adds adapters for dates, and their import is a twentie
     import _sqlite3 as sqlite3
 
 FORMAT = 3  # of the store that this version reads and writes
+LOCK_WAIT = 15.0  # seconds, for everything but hooks
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 
 Values = Sequence[object] | Mapping[str, object]
@@ -139,8 +141,6 @@ class Database:
 
     def choose_journal(self) -> None:
         """Use the WAL, unless the file is on a network. The file remembers the choice."""
-        from cavemem.base.mounts import network_mount
-
         if network_mount(self.path):
             self._set_journal("DELETE")
         else:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 from cavemem.base import files
 from cavemem.base.errors import StoreError
@@ -10,8 +11,11 @@ from cavemem.store.database import Database
 from cavemem.store.index import Index
 from cavemem.store.model import Cleared, Record
 from cavemem.store.records import Records
+from cavemem.store.revisions import Revisions
+from cavemem.store.sharing import Sharing
 from cavemem.store.tombstones import Tombstones, record_keys
 from cavemem.store.variables import Variables
+from cavemem.store.vectors import Vectors
 
 # While deleted text may be left in the files, this variable holds the next stage of the erasure
 # and the ids of the records. It is set in the transaction that deletes them.
@@ -27,13 +31,12 @@ class Erasure:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._records = Records(db)
+        self._revisions = Revisions(db)
         self._variables = Variables(db)
         self.resumed: list[int] = []  # the records whose erasure was pending when the store opened
 
     def forget(self, record: Record) -> None:
         """Inside a transaction: delete the record, so that no import brings it back."""
-        from cavemem.store.sharing import Sharing
-
         self.delete(record)
         Sharing(self._db).note_change(record)
         Tombstones(self._db).add(record_keys(record))
@@ -41,15 +44,13 @@ class Erasure:
     def delete(self, record: Record) -> None:
         """Inside a transaction: delete the record, and note that `wipe` is due."""
         self._note_due(record, [record.id])
-        self._records.delete(record)
+        self._revisions.delete(record)
 
     def overwrite(self, record: Record, new: Cleared) -> None:
         """Inside a transaction: give the record new content, and note that `wipe` is due."""
-        from cavemem.store.vectors import Vectors
-
         self._note_due(record, [])
         Vectors(self._db).drop(record.id)
-        self._records.rewrite(record, new, spread=False)
+        self._revisions.rewrite(record, new, spread=False)
         self._records.queue_for_embedding(record.id)
 
     def note_deleted_names(self) -> None:
@@ -69,7 +70,7 @@ class Erasure:
 
     def replace(self, record: Record) -> None:
         """Inside a transaction: delete a record that a newer version replaces."""
-        self._records.delete(record)
+        self._revisions.delete(record)
         Tombstones(self._db).add([digest(record.uuid)])
 
     def is_pending(self) -> bool:
@@ -96,8 +97,6 @@ class Erasure:
         The index keeps a deleted row's words until its segments are merged, and `secure_delete`
         misses the copies that rebalancing leaves inside a page.
         """
-        import shutil
-
         needed = int(_ROOM_FACTOR * os.path.getsize(self._db.path))
         if shutil.disk_usage(os.path.dirname(self._db.path)).free < needed:
             # Trying anyway would fill the disk, and hooks would lose events meanwhile.

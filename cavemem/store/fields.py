@@ -5,10 +5,11 @@ can be decoded, and encoding it again loses nothing.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
 
 from cavemem.base import clock, ids
-from cavemem.base.light_typing import Any
 from cavemem.privacy.gate import Gate
 from cavemem.store.model import NO_DETAILS, Cleared, Details, Draft
 from cavemem.store.steps import (
@@ -26,7 +27,7 @@ from cavemem.store.steps import (
 
 Fields = dict[str, Any]
 
-# The keys that format 1 did not have. Exports list them apart, so that `fields` keeps its shape.
+# The keys that format 1 did not have. Exports list them apart, under `structure`.
 STRUCTURE = (
     "excluded",
     "folder",
@@ -41,10 +42,74 @@ STRUCTURE = (
     "dismissed",
 )
 # Replies leave these out: they repeat the text, or mean nothing to a reader.
-_INTERNAL = (*STRUCTURE, "action", "by", "command", "derived", "error", "hashes", "open", "raw")
+_INTERNAL = (*STRUCTURE, "action", "by", "command", "derived", "error", "hashes", "raw")
 _OUTCOMES = ("ok", "failed", "declined", "unknown")
 _ITEM_STATUSES = ("pending", "in_progress", "completed", "cancelled", "")
-_MAX_OPEN = 20
+
+
+class _Form:
+    """How a value is stored. `load` is given only JSON that `fits`."""
+
+    def __init__(
+        self,
+        fits: Callable[[Any], bool],
+        load: Callable[[Any], Any],
+        dump: Callable[[Any], Any] | None = None,
+    ) -> None:
+        self.fits, self.load, self.dump = fits, load, dump or load
+
+
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_rows(value: object, widths: tuple[int, ...] = (2,)) -> bool:
+    return isinstance(value, list) and all(_is_texts(row) and len(row) in widths for row in value)
+
+
+_TEXT = _Form(lambda value: type(value) is str, str)
+_FLAG = _Form(lambda value: type(value) is bool, bool)
+_NUMBER = _Form(lambda value: type(value) is int, int)
+_LIST = _Form(lambda value: type(value) is list, tuple, list)
+_TEXTS = _Form(_is_texts, tuple, list)
+_MAP = _Form(lambda value: isinstance(value, dict) and _is_texts([*value.values()]), dict)
+_MAP_AS_ROWS = _Form(_is_rows, dict, lambda pairs: list(map(list, pairs.items())))
+_ROWS = _Form(_is_rows, lambda rows: tuple(map(tuple, rows)), lambda rows: list(map(list, rows)))
+_ITEMS = _Form(
+    lambda value: _is_rows(value, (2, 3)),
+    lambda rows: tuple(PlanItem(*row) for row in rows if row[1] in _ITEM_STATUSES),
+    lambda items: [list(item if item.id else item[:2]) for item in items],
+)
+# The fields of `Details`, apart from its call and its attributes. An empty one is not stored.
+_DETAILS = {
+    "agent": _TEXT,
+    "files": _TEXTS,
+    "hashes": _MAP_AS_ROWS,
+    "parts": _MAP,
+    "by": _TEXT,
+    "rewound_to": _NUMBER,
+    "derived": _FLAG,
+    "raw": _FLAG,
+    "resolution": _TEXT,
+    "version_of": _TEXT,
+    "dismissed": _FLAG,
+    "author": _TEXT,
+    "reviewed_by": _TEXT,
+    "history": _LIST,
+}
+_CALL = {"exit_code": _NUMBER, "output_at": _NUMBER, "excluded": _FLAG}
+# For each action: its step, and the keys of that step's fields, in their order.
+_STEPS: dict[str, tuple[Callable[..., Step], dict[str, _Form]]] = {
+    "shell": (Command, {"command": _TEXT, "folder": _TEXT, "error": _TEXT}),
+    "edit": (Edit, {"files": _TEXTS}),
+    "write": (partial(Edit, whole=True), {"files": _TEXTS}),
+    "read": (Read, {"files": _TEXTS}),
+    "search": (Search, {"query": _TEXT}),
+    "proposal": (Proposal, {"plan": _TEXT}),
+    "question": (Decision, {"answers": _ROWS}),
+    "plan": (Plan, {"items": _ITEMS, "partial": _FLAG}),
+}
+_ACTIONS = {step: action for action, (step, _) in _STEPS.items()}
 
 
 def pack(data: object) -> str:
@@ -74,53 +139,23 @@ def public(details: Details) -> Fields:
     return shown
 
 
+def action_of(step: Step | None) -> str:
+    if isinstance(step, Edit) and step.whole:
+        return "write"
+    return _ACTIONS[type(step)] if step else "other"
+
+
 def encode(details: Details) -> Fields:
-    fields: Fields = {}
-    if details.call:
-        fields = _encode_call(details.call)
-    optional = {
-        "agent": details.agent,
-        "files": list(details.files),
-        "hashes": [list(pair) for pair in details.hashes.items()],
-        "parts": dict(details.parts),
-        "by": details.by,
-        "rewound_to": details.rewound_to,
-        "derived": details.derived,
-        "raw": details.raw,
-        "resolution": details.resolution,
-        "version_of": details.version_of,
-        "dismissed": details.dismissed,
-        "author": details.author,
-        "reviewed_by": details.reviewed_by,
-        "history": list(details.history),
-    }
-    fields.update(details.attributes)
-    fields.update(_without_empty(optional))
-    return fields
+    fields = _encode_call(details.call) if details.call else {}
+    own = (getattr(details, key) for key in _DETAILS)
+    return {**fields, **details.attributes, **_dumped(_DETAILS, own)}
 
 
 def decode(fields: Mapping[str, Any]) -> Details:
     if not fields:
         return NO_DETAILS
     rest = dict(fields)
-    return Details(
-        call=_take_call(rest),
-        agent=_take(rest, "agent", ""),
-        files=_take_texts(rest, "files"),
-        hashes=dict(_take_rows(rest, "hashes")),
-        parts=_take_parts(rest),
-        by=_take(rest, "by", ""),
-        derived=_take(rest, "derived", False),
-        rewound_to=_take(rest, "rewound_to", 0),
-        raw=_take(rest, "raw", False),
-        resolution=_take(rest, "resolution", ""),
-        version_of=_take(rest, "version_of", ""),
-        dismissed=_take(rest, "dismissed", False),
-        author=_take(rest, "author", ""),
-        reviewed_by=_take(rest, "reviewed_by", ""),
-        history=tuple(_take(rest, "history", [])),
-        attributes=rest,
-    )
+    return Details(_take_call(rest), **_take(rest, _DETAILS), attributes=rest)
 
 
 def parse(stored: str) -> Fields:
@@ -135,110 +170,42 @@ def parse(stored: str) -> Fields:
 
 
 def _encode_call(call: Call) -> Fields:
-    fields: Fields = {"tool": call.tool, "action": "other", "outcome": call.outcome}
-    if call.exit_code is not None:
-        fields["exit_code"] = call.exit_code
-    optional: Fields = {"output_at": call.output_at, "excluded": call.excluded}
-    match call.step:
-        case Command(line, folder, error):
-            optional.update(action="shell", command=line, folder=folder, error=error)
-        case Edit(files, whole=True):
-            optional.update(action="write", files=list(files))
-        case Edit(files):
-            optional.update(action="edit", files=list(files))
-        case Read(files):
-            optional.update(action="read", files=list(files))
-        case Search(query):
-            optional.update(action="search", query=query)
-        case Proposal(title):
-            optional.update(action="proposal", plan=title)
-        case Decision(answers):
-            optional.update(action="question", answers=[list(pair) for pair in answers])
-        case Plan(items, partial) as plan:
-            listed = [list(item if item.id else item[:2]) for item in items]
-            optional.update(action="plan", items=listed, partial=partial)
-            fields["open"] = plan.open_items()[:_MAX_OPEN]  # for programs that read exports
-    return fields | _without_empty(optional)
+    action = action_of(call.step)
+    fields: Fields = {"tool": call.tool, "action": action, "outcome": call.outcome}
+    if call.exit_code == 0:  # it is not empty, though it looks so
+        fields["exit_code"] = 0
+    fields |= _dumped(_CALL, (getattr(call, key) for key in _CALL))
+    if call.step:
+        fields |= _dumped(_STEPS[action][1], call.step)
+    return fields
 
 
 def _take_call(rest: Fields) -> Call | None:
     if not (isinstance(rest.get("tool"), str) and "action" in rest and "outcome" in rest):
         return None
-    outcome: Any = "unknown"
-    if rest["outcome"] in _OUTCOMES:
-        outcome = rest.pop("outcome")
-    return Call(
-        tool=rest.pop("tool"),
-        step=_take_step(rest),
-        outcome=outcome,
-        exit_code=_take_number(rest, "exit_code"),
-        output_at=_take_number(rest, "output_at"),
-        excluded=_take(rest, "excluded", False),
-    )
+    outcome: Any = rest.pop("outcome") if rest["outcome"] in _OUTCOMES else "unknown"
+    return Call(rest.pop("tool"), _take_step(rest), outcome, **_take(rest, _CALL))
 
 
 def _take_step(rest: Fields) -> Step | None:
     action = rest.pop("action")
-    match action:
-        case "shell":
-            line = _take(rest, "command", "")
-            return Command(line, _take(rest, "folder", ""), _take(rest, "error", ""))
-        case "write" | "edit":
-            return Edit(_take_texts(rest, "files"), whole=action == "write")
-        case "read":
-            return Read(_take_texts(rest, "files"))
-        case "search":
-            return Search(_take(rest, "query", ""))
-        case "plan":
-            rest.pop("open", None)
-            rows = _take_rows(rest, "items", widths=(2, 3))
-            items = tuple(PlanItem(*row) for row in rows if row[1] in _ITEM_STATUSES)
-            return Plan(items, _take(rest, "partial", False))
-        case "proposal":
-            return Proposal(_take(rest, "plan", ""))
-        case "question":
-            return Decision(tuple(map(tuple, _take_rows(rest, "answers"))))
-    if action != "other":  # an adapter's own word for it
-        rest["action"] = action
-    return None
+    if not isinstance(action, str) or action not in _STEPS:
+        if action != "other":  # an adapter's own word for it
+            rest["action"] = action
+        return None
+    if action == "plan":
+        rest.pop("open", None)  # formats 1 and 2 repeated the open items here
+    step, forms = _STEPS[action]
+    taken = _take(rest, forms)
+    return step(*(taken.get(key) or form.load("") for key, form in forms.items()))
 
 
-def _take(rest: Fields, key: str, default: Any) -> Any:
-    """Remove and return the value, if it has the default's type."""
-    if type(rest.get(key)) is type(default):
-        return rest.pop(key)
-    return default
+def _take(rest: Fields, forms: dict[str, _Form]) -> Fields:
+    """Remove and return the values that have their form."""
+    keys = [key for key in rest if key in forms and forms[key].fits(rest[key])]
+    return {key: forms[key].load(rest.pop(key)) for key in keys}
 
 
-def _take_number(rest: Fields, key: str) -> int | None:
-    if type(rest.get(key)) is int:
-        return int(rest.pop(key))
-    return None
-
-
-def _take_texts(rest: Fields, key: str) -> tuple[str, ...]:
-    if _is_texts(rest.get(key)):
-        return tuple(rest.pop(key))
-    return ()
-
-
-def _take_rows(rest: Fields, key: str, widths: tuple[int, ...] = (2,)) -> list[Any]:
-    rows = rest.get(key)
-    if isinstance(rows, list) and all(_is_texts(row) and len(row) in widths for row in rows):
-        return list(rest.pop(key))
-    return []
-
-
-def _take_parts(rest: Fields) -> dict[str, str]:
-    parts = rest.get("parts")
-    if isinstance(parts, dict) and _is_texts(list(parts.values())):
-        return dict(rest.pop("parts"))
-    return {}
-
-
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _without_empty(fields: Fields) -> Fields:
-    return {key: value for key, value in fields.items() if value}
+def _dumped(forms: dict[str, _Form], values: Iterable[object]) -> Fields:
+    pairs = zip(forms.items(), values, strict=False)
+    return {key: form.dump(value) for (key, form), value in pairs if value}

@@ -8,20 +8,15 @@ The table keeps no copy of the text, and deletes a row by being told its words a
 to `indexed_text` or `row_number` therefore needs a migration that rebuilds the index.
 """
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import chain, filterfalse
 
-from cavemem.base.light_typing import TYPE_CHECKING
 from cavemem.base.text import composed
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
-
-if TYPE_CHECKING:
-    from cavemem.store.scope import Scope
 
 SIZE_BITS = 4
 SIZE_CLASSES = 1 << SIZE_BITS
@@ -156,19 +151,6 @@ class Index:
             if word.isascii() and word.isalnum():
                 return self._db.exists(query, (f'"{word}"', row_of(record)))
         return True
-
-    def postings(self, expression: str, scope: "Scope", limit: int) -> list[int]:
-        """The newest rows that match an FTS5 expression, up to `limit` for each range of rows."""
-        filters, values = scope.conditions()
-        join = JOIN_RECORDS if filters else ""
-        query = f"""SELECT json_group_array(number) FROM (
-            SELECT words.rowid AS number FROM words {join}
-            WHERE words MATCH ? AND words.rowid BETWEEN ? AND ? {filters}
-            ORDER BY words.rowid DESC LIMIT ?)"""
-        found: list[int] = []
-        for low, high in scope.row_ranges():
-            found += json.loads(self._db.value(query, (expression, low, high, *values, limit)))
-        return found
 
     def occurs_in_a_source(self, expression: str) -> bool:
         """Whether a record matches that is neither a summary nor derived from others."""

@@ -1,18 +1,23 @@
 """The one way into the store. It keeps out what is there already, and what was forgotten."""
 
-from functools import cached_property
-
 from cavemem.base import clock
 from cavemem.base.home import Home
-from cavemem.base.light_typing import TYPE_CHECKING
+from cavemem.privacy import marks
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, GLOBAL, Cleared, Draft, Visit
 from cavemem.store.projects import Projects
 from cavemem.store.records import Records
 from cavemem.store.sessions import Sessions
-
-if TYPE_CHECKING:
-    from cavemem.store.tombstones import Tombstones
+from cavemem.store.tombstones import (
+    Dated,
+    Tombstones,
+    content_key,
+    keys_at,
+    keys_naming,
+    later_summaries_key,
+    session_key,
+    summaries_key,
+)
 
 
 class Intake:
@@ -27,12 +32,7 @@ class Intake:
         self._home = home
         self._records = Records(db)
         self._sessions = Sessions(db)
-
-    @cached_property
-    def _tombstones(self) -> "Tombstones":
-        from cavemem.store.tombstones import Tombstones  # most hooks do not need it
-
-        return Tombstones(self._db)
+        self._tombstones = Tombstones(db)
 
     def add(
         self, project: int, session: int | None, draft: Cleared, id_: int | None = None
@@ -49,8 +49,6 @@ class Intake:
 
         `forms` are the ways in which it may have been stored. `since` is as in `Event`.
         """
-        from cavemem.store.tombstones import Dated, content_key, keys_at, session_key, summaries_key
-
         tombstones = self._tombstones
         if not tombstones.exist():
             return False
@@ -72,8 +70,6 @@ class Intake:
 
     def has_forgotten_record(self, project: int, session: int | None, draft: Draft) -> bool:
         """For a record from another store: an export, a mirror, a colleague or another tool."""
-        from cavemem.store.tombstones import content_key, summaries_key
-
         tombstones = self._tombstones
         if not tombstones.exist():
             return False
@@ -88,8 +84,6 @@ class Intake:
 
     def keys_naming(self, project: int, session: int | None) -> list[int]:
         """The dated tombstones that would cover a record of this project and session."""
-        from cavemem.store.tombstones import keys_naming, session_key
-
         row = self._sessions.by_key(session)
         found = Projects(self._db).by_id(row.project if row and project == GLOBAL else project)
         keys = keys_naming(found) if found else []
@@ -99,9 +93,6 @@ class Intake:
 
     def withholds_summary(self, session: int, ts: int) -> bool:
         """Whether a summary that the IDE wrote then may retell what was forgotten, or never stored."""
-        from cavemem.privacy import marks
-        from cavemem.store.tombstones import later_summaries_key, summaries_key
-
         names = self._sessions.lineage(session)
         if self._tombstones.times(list(map(summaries_key, names))):
             return True

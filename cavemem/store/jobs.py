@@ -1,8 +1,9 @@
 """Slow work that waits for the worker."""
 
+from typing import Literal, NamedTuple
+
 from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
-from cavemem.base.light_typing import Literal, NamedTuple
 from cavemem.store.database import Database
 
 JobKind = Literal["summarize", "distill", "extract", "prune", "sync"]

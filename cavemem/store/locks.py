@@ -7,10 +7,10 @@ stops new users, and a repair then waits until it can have the use lock alone.
 """
 
 import time
+from typing import BinaryIO
 
 from cavemem.base import files
 from cavemem.base.errors import StoreBusy
-from cavemem.base.light_typing import BinaryIO
 
 _POLL_SECONDS = 0.05
 

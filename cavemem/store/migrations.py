@@ -7,6 +7,7 @@ from cavemem.base.ids import digest
 from cavemem.base.text import composed
 from cavemem.store import fields, format1
 from cavemem.store.database import FORMAT, Database
+from cavemem.store.records import Records
 
 _BATCH = 1000
 _FORMAT_1_COLUMNS = 13
@@ -249,8 +250,6 @@ def _mark_dismissed(db: Database) -> None:
 
 def _index_composed_text(db: Database) -> None:
     """Format 1 indexed decomposed letters as they came, and the index deletes a row by its words."""
-    from cavemem.store.records import Records
-
     query = """SELECT CAST(text || ifnull(topic, '') AS BLOB) AS bytes FROM records
                WHERE length(bytes) != length(text || ifnull(topic, ''))"""
     texts = (data.decode(errors="replace") for (data,) in db.stream(query))

@@ -1,14 +1,12 @@
 """What the store holds."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from cavemem.base import clock
-from cavemem.base.light_typing import TYPE_CHECKING, Any, NamedTuple
+from cavemem.base.machine import Machine, of_stored
 from cavemem.base.project import Place
 from cavemem.store.steps import Call, Command, Plan, Proposal, Read, Search, Step
-
-if TYPE_CHECKING:
-    from cavemem.base.machine import Machine
 
 CAPTURED = ("prompt", "tool_call", "answer", "summary", "remark", "stop")
 WRITTEN = (
@@ -257,12 +255,10 @@ class Session(NamedTuple):
     machine: str  # empty for this one
 
     @property
-    def elsewhere(self) -> "Machine | None":
+    def elsewhere(self) -> Machine | None:
         """The other machine on which it ran, or the colleague who shared it."""
         if not self.machine:
             return None
-        from cavemem.base.machine import of_stored
-
         return of_stored(self.machine)
 
     @property

@@ -4,7 +4,8 @@ Triggers fill the table, so no way of changing the store can forget to. They exi
 mirror is on.
 """
 
-from cavemem.base.light_typing import Literal, NamedTuple
+from typing import Literal, NamedTuple
+
 from cavemem.store.database import Database
 
 Subject = Literal["record", "session", "tombstone", "dated tombstone"]

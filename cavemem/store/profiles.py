@@ -5,8 +5,8 @@ Profiles are derived from the records, and are dropped with the session's work s
 
 import json
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
 

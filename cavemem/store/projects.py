@@ -1,9 +1,9 @@
 """Projects, and the paths and remotes by which they are known."""
 
 import os
+from typing import NamedTuple
 
 from cavemem.base import clock, ids
-from cavemem.base.light_typing import NamedTuple
 from cavemem.base.project import Place
 from cavemem.store.database import Database
 

@@ -1,4 +1,4 @@
-"""Adding, changing and reading records."""
+"""Adding and reading records."""
 
 from collections.abc import Iterable, Iterator
 
@@ -38,11 +38,6 @@ VALUES (:id, :uuid, :project, :session, :kind, :origin, :status, :ts, :topic, :e
 _IS_KNOWN = """
 SELECT EXISTS (SELECT 1 FROM records WHERE uuid = ?1) OR EXISTS (SELECT 1 FROM records WHERE event_key = ?2)
     OR EXISTS (SELECT 1 FROM forgotten WHERE key = ?2) OR EXISTS (SELECT 1 FROM forgotten WHERE key = ?3)
-"""
-_REWRITE = """
-UPDATE records SET kind = :kind, status = :status, topic = :topic, fields = :fields, text = :text,
-                   revised_at = :revised_at
-WHERE id = :id
 """
 _NOTE_WORK = """
 UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(seen_at, ?1),
@@ -84,7 +79,7 @@ class Records:
 
     def insert(self, project: int, session: int | None, draft: Cleared, id_: int | None) -> int:
         """Only `Intake` calls this."""
-        values = _columns(draft)
+        values = columns(draft)
         values.update(id=id_, project=project, session=session)
         added = self._db.run(_INSERT, values).lastrowid or 0
         self._index.add(project, added, draft)
@@ -93,39 +88,6 @@ class Records:
         if draft.kind in CAPTURED:
             self._db.run(_NOTE_WORK, (draft.ts, session))
         return added
-
-    def rewrite(self, old: Record, new: Cleared, spread: bool = True) -> None:
-        """Give a record new content. If it is shared, `spread` has the change sent to the team."""
-        from cavemem.store.sharing import Sharing
-
-        if spread:
-            Sharing(self._db).note_change(old)
-        self._drop_state(old)
-        self._index.remove(old)
-        self._db.run(_REWRITE, _columns(new) | {"id": old.id})
-        self._index.add(old.project, old.id, new)
-        if new.text != old.text:
-            self.queue_for_embedding(old.id)
-
-    def delete(self, record: Record) -> None:
-        """Delete a record, leaving no tombstone. What it superseded passes to its own successor."""
-        from cavemem.store.vectors import Vectors
-
-        if not self._db.run("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
-            return
-        self._drop_state(record)
-        self._index.remove(record)
-        Vectors(self._db).drop(record.id)
-        self._db.run("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
-        pass_on = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)
-                     WHERE superseded_by = ?"""
-        self._db.run(pass_on, (record.superseded_by, record.id))
-
-    def _drop_state(self, record: Record) -> None:
-        from cavemem.store.states import States
-
-        if record.kind in CAPTURED and record.details.by != "rules":
-            States(self._db).drop(record.session_key)
 
     def supersede(self, old: int, new: int | None) -> None:
         self._db.run("UPDATE records SET superseded_by = ? WHERE id = ?", (new, old))
@@ -148,14 +110,13 @@ class Records:
         same = (last.kind, last.text) == (draft.kind, draft.text)
         return same and abs(draft.ts - last.ts) < _REDELIVERY_MS
 
-    def drop_echo(self, session: int, draft: Cleared) -> None:
+    def echo_of(self, session: int, draft: Cleared) -> Record | None:
         """An IDE may report a text as a remark before it knows that the turn ends with it."""
         if draft.kind in ("answer", "summary"):
             for remark in self.latest(session, "remark", 1):
                 if remark.text.strip() == draft.text.strip():
-                    from cavemem.store.erasure import Erasure
-
-                    Erasure(self._db).replace(remark)  # another machine may have it by now
+                    return remark
+        return None
 
     def count(self, project: int | None = None) -> int:
         """The records of a project, or of all. Global records count in both cases."""
@@ -303,5 +264,5 @@ class Records:
         return next(iter(select(self._db, clause, values)), None)
 
 
-def _columns(draft: Cleared) -> dict[str, object]:
+def columns(draft: Cleared) -> dict[str, object]:
     return draft._asdict() | {"fields": pack(fields.encode(draft.details))}

@@ -8,8 +8,9 @@ from cavemem.base.text import composed
 from cavemem.store import records
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
-from cavemem.store.index import JOIN_RECORDS, Index, record_id, spaced
+from cavemem.store.index import JOIN_RECORDS, record_id, spaced
 from cavemem.store.model import CAPTURED, KINDS, Record
+from cavemem.store.postings import Postings
 from cavemem.store.scope import Scope
 
 _IN_PROJECT = "r.project IN (SELECT 0 UNION SELECT id FROM projects WHERE ?1 IS NULL OR id = ?1)"
@@ -92,7 +93,7 @@ class Reports:
 
     def naming_file(self, scope: Scope, limit: int) -> list[Record]:
         """The newest records that may name the scope's file. Saved ones need not have it in their text."""
-        rows = Index(self._db).postings(_phrase(scope.file), scope, limit)
+        rows = Postings(self._db).matching(_phrase(scope.file), scope, limit)
         ids = [record_id(row) for row in rows]
         saved = scope._replace(
             kinds=tuple(kind for kind in scope.kinds or KINDS if kind not in CAPTURED)

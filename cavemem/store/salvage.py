@@ -12,8 +12,8 @@ from cavemem.base import clock, files, worker_lock
 from cavemem.base.errors import CavememError, StoreBusy
 from cavemem.base.home import Home
 from cavemem.store import backups, fields, locks, migrations
-from cavemem.store.core import LOCK_WAIT, Store
-from cavemem.store.database import Database
+from cavemem.store.core import Store
+from cavemem.store.database import LOCK_WAIT, Database
 from cavemem.store.records import Records
 
 Row = dict[str, Any]

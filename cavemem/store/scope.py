@@ -1,6 +1,7 @@
 """Which records a search may return."""
 
-from cavemem.base.light_typing import NamedTuple
+from typing import NamedTuple
+
 from cavemem.store.index import PROJECT_SHIFT, WRITTEN_BIT
 from cavemem.store.model import CAPTURED, GLOBAL, Record
 from cavemem.store.steps import Command, Edit, Read

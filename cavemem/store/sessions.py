@@ -1,6 +1,7 @@
 """Sessions. One that is resumed in another project has a row in each."""
 
-from cavemem.base.light_typing import NamedTuple
+from typing import NamedTuple
+
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
 from cavemem.store.model import Session, Visit

@@ -1,8 +1,8 @@
 """Which records are on the team's server, and which of them have changes that wait to be sent."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store import records
 from cavemem.store.database import Database
 from cavemem.store.fields import pack

@@ -4,11 +4,11 @@ import json
 import os
 import time
 from contextlib import suppress
+from typing import Any
 
 from cavemem.base import clock, files
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.base.light_typing import Any
 from cavemem.base.project import Place
 from cavemem.store import fields
 from cavemem.store.model import Cleared, Visit

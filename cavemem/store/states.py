@@ -1,10 +1,12 @@
 """Each session's work state, which is derived from its records, and which session it continues."""
 
-from cavemem.base.light_typing import NamedTuple
+from typing import NamedTuple
+
 from cavemem.store import records
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
 from cavemem.store.model import Record, Session
+from cavemem.store.profiles import Profiles
 
 _SESSION = ", ".join(f"s.{field}" for field in Session._fields)
 
@@ -58,8 +60,6 @@ class States:
                SELECT key FROM heirs""",
             (session,),
         )
-        from cavemem.store.profiles import Profiles
-
         for key in keys:
             Profiles(self._db).drop(key)
             self._db.run("DELETE FROM states WHERE session = ?", (key,))

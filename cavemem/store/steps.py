@@ -1,6 +1,6 @@
 """What a tool call did, as types. `fields.py` converts them to and from stored JSON."""
 
-from cavemem.base.light_typing import Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 Outcome = Literal["ok", "failed", "declined", "unknown"]
 ItemStatus = Literal["pending", "in_progress", "completed", "cancelled", ""]  # empty: as it was

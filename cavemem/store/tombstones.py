@@ -7,16 +7,14 @@ that happened there up to then, whether or not it had been stored.
 import json
 import os
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from cavemem.base import clock
 from cavemem.base.ids import digest, slug
-from cavemem.base.light_typing import TYPE_CHECKING, NamedTuple
+from cavemem.base.project import Place
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, Draft, Record
-
-if TYPE_CHECKING:
-    from cavemem.base.project import Place
-    from cavemem.store.projects import Project
+from cavemem.store.projects import Project
 
 
 class Dated(NamedTuple):
@@ -67,7 +65,7 @@ def later_summaries_key(session: str) -> int:
     return digest("later summaries", slug(session))
 
 
-def keys_left_by(project: "Project") -> list[int]:
+def keys_left_by(project: Project) -> list[int]:
     """The tombstones of a forgotten project. `keys_naming` and `keys_at` find them again."""
     keys = [digest("project", uuid) for uuid in (project.uuid, *project.merged) if uuid]
     keys += [digest("remote", remote) for remote in project.remotes]
@@ -81,7 +79,7 @@ def keys_left_by(project: "Project") -> list[int]:
     return keys
 
 
-def keys_naming(project: "Project") -> list[int]:
+def keys_naming(project: Project) -> list[int]:
     """A path does not count between two repositories that both have remotes."""
     keys = [digest("project", uuid) for uuid in (project.uuid, *project.merged)]
     keys += [digest("remote", remote) for remote in project.remotes]
@@ -92,7 +90,7 @@ def keys_naming(project: "Project") -> list[int]:
     return keys
 
 
-def keys_at(place: "Place") -> list[int]:
+def keys_at(place: Place) -> list[int]:
     if place.remote:
         return [digest("remote", place.remote), digest("path without remote", place.root)]
     keys = [digest("path", place.root)]

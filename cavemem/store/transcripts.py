@@ -1,7 +1,8 @@
 """How far transcripts have been read: by `import --history`, and on behalf of live sessions."""
 
+from typing import NamedTuple
+
 from cavemem.base.ids import digest
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store.database import Database
 
 

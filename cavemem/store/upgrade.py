@@ -1,17 +1,17 @@
 """Bringing a store of an older format up to date. This never runs inside a hook."""
 
 import os
+import shutil
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import BinaryIO
 
 from cavemem.base import files, log, worker_lock
-from cavemem.base.errors import StoreError
+from cavemem.base.background import spawn
 from cavemem.base.home import Home
-from cavemem.base.light_typing import BinaryIO
-from cavemem.store import backups, locks
-from cavemem.store.core import LOCK_WAIT, Store
-from cavemem.store.database import FORMAT, Database, cannot_open
-from cavemem.store.tombstones import record_keys
+from cavemem.store import backups, locks, migrations
+from cavemem.store.database import FORMAT, LOCK_WAIT, Database, cannot_open
 
 _WAIT_FOR_ANOTHER = 600.0  # seconds
 _RETRY_AFTER = 300.0
@@ -26,7 +26,7 @@ def start_in_background(home: Home) -> None:
     lock = files.try_lock(locks.maintenance_file(home.database))
     if lock:
         with lock:
-            worker_lock.spawn("cavemem.worker.upgrade", home, lock)
+            spawn("cavemem.worker.upgrade", home, lock)
 
 
 def is_due(home: Home) -> bool:
@@ -41,41 +41,28 @@ def failure_mark(home: Home) -> str:
     return worker_lock.file(home, ".upgrade-failed")
 
 
-def run(home: Home, lock: BinaryIO | None = None) -> None:
-    """Back the store up, migrate it, and store the events that were spooled meanwhile.
+@contextmanager
+def migrated(home: Home, lock: BinaryIO | None = None) -> Iterator[tuple[Database, int]]:
+    """Back the store up and migrate it. Yields the database, and the format that it had.
 
-    `lock` is the maintenance lock, if the caller holds it. It is released.
+    `lock` is the maintenance lock, if the caller holds it. It is released after the block.
     """
     try:
         lock = lock or files.wait_for_lock(locks.maintenance_file(home.database), _WAIT_FOR_ANOTHER)
         with lock, closing(Database(home.database, LOCK_WAIT)) as db:
             found = db.format()
-            if found == FORMAT:  # another process was first
-                return
-            _migrate(home, db, found)
+            if found != FORMAT:  # else another process was first
+                worker_lock.ask_to_stop(home)  # it is old, and keeps a new one from starting
+                db.configure()
+                db.choose_journal()
+                _back_up(home, db, backups.of_upgrade(home.database, found))
+                migrations.migrate(db)
+            yield db, found
     except OSError as error:
         raise cannot_open(home.database, error) from error
-    with Store.open(home) as store:
-        store.catch_up()
-        if found == 1 and not home.is_project_store():
-            _settle_moved_records(store)
-
-
-def _migrate(home: Home, db: Database, found: int) -> None:
-    from cavemem.store import migrations
-
-    worker_lock.ask_to_stop(home)  # it is of the old version, and keeps a new one from starting
-    db.configure()
-    db.choose_journal()
-    _back_up(home, db, backups.of_upgrade(home.database, found))
-    migrations.migrate(db)
-    # Hooks still spool, so none of them has to wait for this backlog or work it off.
-    Store(home, db).catch_up()
 
 
 def _back_up(home: Home, db: Database, path: str) -> None:
-    import shutil  # hooks import this module, to start an upgrade
-
     for leftover in backups.from_upgrades(home.database):
         if leftover.endswith((".tmp", ".tmp-journal")):  # of an upgrade that was killed
             files.remove(leftover)
@@ -91,16 +78,3 @@ def _back_up(home: Home, db: Database, path: str) -> None:
         files.replace(temporary, path)
     finally:
         files.remove(temporary)
-
-
-def _settle_moved_records(main: Store) -> None:
-    """In format 1, `init` marked the records that it moved as forgotten, and left the marks of
-    those that really were forgotten behind. Remove the first, and copy the second."""
-    homes = [home for home in main.home.project_stores() if os.path.exists(home.database)]
-    for home in homes:
-        with suppress(StoreError), Store.open(home) as own, main.transaction():
-            for record in own.records.stream():
-                main.tombstones.remove(record_keys(record))
-    for home in homes:
-        with suppress(StoreError), Store.open(home) as own, own.transaction():
-            own.tombstones.add(main.tombstones.of_records())

@@ -6,9 +6,9 @@ record ids, so that a million can be loaded and compared in milliseconds.
 
 import struct
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from cavemem.base import clock, ids
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store.database import Database
 from cavemem.store.fields import pack
 from cavemem.store.variables import Variables

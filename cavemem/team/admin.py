@@ -8,7 +8,7 @@ from typing import Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 from cavemem.base.errors import CavememError
-from cavemem.team.connection import Server, connect, current_user, team_id
+from cavemem.team.connection import VERSION, Server, connect, current_user, schema_version, team_id
 
 # `author`, `reviewer`, `history` and `xid` are left out: the server alone sets those.
 _GRANTS = (
@@ -16,6 +16,8 @@ _GRANTS = (
     "SELECT ON cavemem.version, cavemem.members, cavemem.records",
     "INSERT (project, uuid, kind, ts, topic, text, fields, status, resolution) ON cavemem.records",
     "UPDATE (status, resolution, forgotten) ON cavemem.records",
+    "SELECT, INSERT (owner), UPDATE (owner), DELETE ON cavemem.mirrors",
+    "SELECT, INSERT, UPDATE, DELETE ON cavemem.mirrored",
 )
 _PASSWORD_LENGTH = 40
 _PERSONAL = ("user", "password", "passfile", "sslcert", "sslkey", "sslpassword")
@@ -25,19 +27,21 @@ def init(url: str) -> Literal["created", "upgraded", "unchanged"]:
     with connect(url) as server, server.transaction():
         if server.info.server_version < 140_000:
             raise CavememError("Team memory needs PostgreSQL 14 or later. Upgrade the server.")
-        created = _add_if_missing(server, "to_regnamespace('cavemem')", "schema.sql")
-        team_id(server)
-        upgraded = _add_if_missing(server, "to_regclass('cavemem.mirrors')", "mirror.sql")
-    if created:
-        return "created"
-    return "upgraded" if upgraded else "unchanged"
+        found = schema_version(server)
+        if found >= VERSION:
+            team_id(server)
+            return "unchanged"
+        for number in range(found + 1, VERSION + 1):
+            server.execute(files("cavemem.team").joinpath(f"migrations/{number}.sql").read_bytes())
+        server.execute("UPDATE cavemem.version SET number = %s", (VERSION,))
+        for (member,) in server.execute("SELECT role FROM cavemem.logins").fetchall():
+            _grant(server, member)
+    return "upgraded" if found else "created"
 
 
-def _add_if_missing(server: Server, lookup: str, script: str) -> bool:
-    is_missing = server.execute(f"SELECT {lookup}").fetchall()[0][0] is None
-    if is_missing:
-        server.execute(files("cavemem.team").joinpath(script).read_bytes())
-    return is_missing
+def _grant(server: Server, member: str) -> None:
+    for grant in _GRANTS:
+        _on_role(server, f"GRANT {grant} TO {{role}}", member)
 
 
 def add_user(url: str, name: str, project: str, access: str, new_password: bool) -> str:
@@ -52,11 +56,9 @@ def add_user(url: str, name: str, project: str, access: str, new_password: bool)
             "A member's name is up to 63 letters, digits and . _ - @, and not one that PostgreSQL reserves."
         )
     with connect(url) as server:
-        import psycopg
-
         try:
             password = _add(server, name, project, access, new_password, hashes=True)
-        except psycopg.Error as error:
+        except server.Error as error:
             # Some hosts, such as Neon, take no password that is hashed already.
             if not re.search("(?i)password|plain ?text", str(error)):
                 raise
@@ -98,8 +100,7 @@ def _add(
             ).decode()
         verb = "ALTER" if known else "CREATE"
         _on_role(server, f"{verb} ROLE {{role}} LOGIN PASSWORD {{value}}", name, sent)
-        for grant in _GRANTS:
-            _on_role(server, f"GRANT {grant} TO {{role}}", name)
+        _grant(server, name)
         server.execute(
             """INSERT INTO cavemem.logins VALUES (%s, %s)
                ON CONFLICT (role) DO UPDATE SET seed = excluded.seed""",

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import psycopg
 
 Server: TypeAlias = "psycopg.Connection[tuple[Any, ...]]"
-VERSION = 1
+VERSION = 2  # of the server's schema: the last file in migrations/
 # A server that vanishes must not hang a sync.
 _PATIENCE = {
     "connect_timeout": 5,
@@ -28,14 +28,14 @@ class TeamError(CavememError):
 @contextmanager
 def connect(url: str) -> Iterator[Server]:
     try:
-        import psycopg
-        from psycopg.conninfo import conninfo_to_dict, make_conninfo
+        import psycopg.conninfo
     except ImportError:
         raise TeamError(
             'Team memory needs the team extra. Reinstall with ".[semantic,team]".'
         ) from None
     try:
-        given = conninfo_to_dict(url) if url.startswith(("postgres://", "postgresql://")) else None
+        is_url = url.startswith(("postgres://", "postgresql://"))
+        given = psycopg.conninfo.conninfo_to_dict(url) if is_url else None
     except (psycopg.Error, UnicodeError):
         given = None
     # With an unescaped @ or /, part of the password would be taken for the host, and be named.
@@ -45,7 +45,9 @@ def connect(url: str) -> Iterator[Server]:
         )
     try:
         # A database in SQL_ASCII would otherwise give bytes, and take no other letters.
-        options = make_conninfo("", **_PATIENCE | given | {"client_encoding": "UTF8"})
+        options = psycopg.conninfo.make_conninfo(
+            "", **_PATIENCE | given | {"client_encoding": "UTF8"}
+        )
         # A pooler may give each transaction another connection, which lacks a prepared statement.
         with psycopg.connect(options, autocommit=True, prepare_threshold=None) as server:
             yield server
@@ -77,15 +79,21 @@ def current_user(server: Server) -> str:
     return str(server.execute("SELECT current_user::text").fetchall()[0][0])
 
 
-def team_id(server: Server) -> str:
-    """Also checks that the schema is there, and is one that we know."""
+def schema_version(server: Server) -> int:
+    """0 if the database holds no team."""
     if server.execute("SELECT to_regnamespace('cavemem')").fetchall()[0][0] is None:
-        raise TeamError(
-            "That database holds no team. Its administrator runs `cavemem team init URL`."
-        )
-    number, team = server.execute("SELECT number, team::text FROM cavemem.version").fetchall()[0]
-    if number != VERSION:
-        raise TeamError(
-            f"The team's schema is version {number}, and this cavemem knows {VERSION}. Upgrade cavemem."
-        )
-    return str(team)
+        return 0
+    return int(server.execute("SELECT number FROM cavemem.version").fetchall()[0][0])
+
+
+def team_id(server: Server) -> str:
+    """Also checks that the schema is there, and is the one that we know."""
+    found = schema_version(server)
+    if found == VERSION:
+        return str(server.execute("SELECT team::text FROM cavemem.version").fetchall()[0][0])
+    problem = f"The team's schema is version {found}, and this cavemem knows {VERSION}."
+    if found > VERSION:
+        raise TeamError(f"{problem} Upgrade cavemem.")
+    if not found:
+        problem = "That database holds no team."
+    raise TeamError(f"{problem} Its administrator runs `cavemem team init URL`.")

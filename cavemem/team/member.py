@@ -134,7 +134,6 @@ class Member:
         """Raise if the server cannot hold a mirror now."""
         with connect(self.membership().url) as server:
             self._identify(server)
-            switch.on_server(server)
 
     def start_mirror(self) -> Traffic:
         with self._sync_lock(), connect(self.membership().url) as server:
@@ -155,6 +154,7 @@ class Member:
 
     def delete_mirror(self) -> bool:
         with connect(self.membership().url) as server:
+            self._identify(server)
             return switch.delete(server)
 
     def state(self, reach: bool) -> State:

@@ -1,6 +1,5 @@
 """What comes from the server."""
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cavemem.base.project import Place
@@ -61,7 +60,7 @@ class _Receiver:
         self._store = store
         self._remote = remote
         self._me = me
-        self._gate = Gate(store.home.settings, always_masks=True)
+        self._gate = Gate(store.home.settings, masks=True)
         with store.transaction():
             known = store.projects.find(Place("", "", remote=remote))
             self._project = known or store.projects.create(remote.rpartition("/")[2])
@@ -103,7 +102,7 @@ class _Receiver:
         changed = old is None or cleared != old.draft()
         if old and changed:
             revised = cleared._replace(revised_at=old.revision().revised_at)
-            store.records.rewrite(old, revised, spread=False)
+            store.revisions.rewrite(old, revised, spread=False)
         elif not old and not self._add(cleared):
             # It was forgotten here while we were not linked, as between leaving and joining again.
             if row.author == self._me and store.tombstones.has_uuid(row.uuid):
@@ -120,20 +119,18 @@ class _Receiver:
             return False
         if store.intake.has_forgotten_record(self._project, None, record):
             return False
-        if _is_task(record.kind, record.details.attributes):
+        if "task" in record.details.attributes:
             session = tasks.session_for(store, self._project, record, self._me)
         return store.intake.add(self._project, session, record) is not None
 
 
-def _is_task(kind: str, given: Mapping[str, Any]) -> bool:
-    return kind == "summary" and "task" in given
-
-
 def _new_draft(row: Row) -> Draft:
-    kind = row.kind if row.kind in KINDS else "note"
     given = portable_fields(row.fields)
-    is_task = _is_task(kind, given)
+    is_task = row.kind == "task" and "task" in given
+    kind = "summary"
     if not is_task:  # the server holds the other records as format 1 did
+        given.pop("task", None)
+        kind = row.kind if row.kind in KINDS else "note"
         given = format1.converted(kind, row.text, given)
     details = fields.decode(given)._replace(author=row.author)
     draft = Draft(kind, "team", row.ts, row.text, details, uuid=row.uuid, topic=row.topic)

@@ -19,6 +19,12 @@ from cavemem.team.portable import CURSOR, portable_fields
 _BATCH = 2000
 _PREVIEW = 200
 _RULE = "team rule"  # the variable that holds the projects which were last shared by the setting
+# By the class of PostgreSQL's error code: bad data, a broken constraint, and an exceeded limit.
+_REFUSALS = {
+    "22": "the server cannot store it",
+    "23": "it is too large for the server",
+    "54": "it is too large for the server",
+}
 _UPSERT = """
 INSERT INTO cavemem.records (project, uuid, kind, ts, topic, text, fields, status, resolution)
 SELECT * FROM jsonb_to_recordset(%s::jsonb) AS given (project text, uuid uuid, kind text, ts bigint,
@@ -27,8 +33,7 @@ ON CONFLICT (project, uuid) DO UPDATE SET status = excluded.status, resolution =
 """
 _FORGET = """UPDATE cavemem.records SET forgotten = true
              WHERE project = %s AND uuid = %s AND author = current_user"""
-_OWN = """SELECT uuid::text, project, CASE WHEN fields ? 'task' THEN 'task' ELSE kind END, ts,
-                 coalesce(fields->>'title', text)
+_OWN = """SELECT uuid::text, project, kind, ts, coalesce(fields->>'title', text)
           FROM cavemem.records WHERE author = current_user AND NOT forgotten ORDER BY ts DESC"""
 
 
@@ -86,18 +91,12 @@ def push(store: Store, server: Server, access: Mapping[str, str]) -> int:
 
 def _send(store: Store, server: Server, links: list[Link]) -> int:
     """One record that the server refuses must not hold up the others, so the batch is halved."""
-    import psycopg
-
     try:
         return _send_together(store, server, links)
-    except (
-        psycopg.DataError,
-        psycopg.errors.CheckViolation,
-        psycopg.errors.ProgramLimitExceeded,
-    ) as error:
-        problem = "the server cannot store it"
-        if not isinstance(error, psycopg.DataError):
-            problem = "it is too large for the server"
+    except server.DatabaseError as error:
+        problem = _REFUSALS.get((error.sqlstate or "")[:2], "")
+        if not problem:
+            raise
     if len(links) > 1:
         middle = len(links) // 2
         return _send(store, server, links[:middle]) + _send(store, server, links[middle:])
@@ -107,7 +106,7 @@ def _send(store: Store, server: Server, links: list[Link]) -> int:
 
 
 def _send_together(store: Store, server: Server, links: list[Link]) -> int:
-    gate = Gate(store.home.settings, always_masks=True)
+    gate = Gate(store.home.settings, masks=True)
     ids, rows, withdrawn = [], [], []
     for link in links:
         record = store.records.by_uuid(link.uuid)
@@ -145,7 +144,7 @@ def _row(outgoing: Callable[[str], str], remote: str, record: Record) -> dict[st
     return {
         "project": remote,
         "uuid": record.uuid,
-        "kind": record.kind,
+        "kind": "task" if record.is_shared_task else record.kind,
         "ts": record.ts,
         "topic": record.topic and outgoing(record.topic),
         "text": outgoing(without_resolution(record)),

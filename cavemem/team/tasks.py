@@ -1,4 +1,4 @@
-"""Handing one task to colleagues. It travels as a shared summary, which earlier releases can search."""
+"""Handing one task to colleagues."""
 
 from typing import Any
 
@@ -47,7 +47,7 @@ def draft_of(store: Store, task: Task) -> Cleared:
     draft = Draft(
         "summary", "user", clock.now(), text, Details(files=tuple(files), attributes=attributes)
     )
-    return fields.clear(draft, Gate(store.home.settings, always_masks=True))
+    return fields.clear(draft, Gate(store.home.settings, masks=True))
 
 
 def received(draft: Draft) -> Draft:

@@ -14,6 +14,7 @@ from cavemem.transfer import deletions, projects
 from cavemem.transfer.export import FORMAT
 from cavemem.transfer.links import Links
 from cavemem.transfer.sink import NOWHERE, Owner, Sink
+from cavemem.transfer.this_machine import this_machine
 from cavemem.transfer.values import map_in, text_in, texts_in, time_in
 
 Row = Mapping[str, Any]
@@ -28,7 +29,7 @@ class Merger:
 
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
-        self._here = machine.this(sink.home)
+        self._here = this_machine(sink.home)
         self._links = Links(sink)
         self._format = 1  # the npm package's export has no header
         self._announced = 0  # records that headers have promised, and that have not come yet

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from cavemem.base import clock, machine
+from cavemem.base import clock
 from cavemem.base.project import remote_at
 from cavemem.memory import views
 from cavemem.store import Store, fields
 from cavemem.store.model import GLOBAL, Record, Session
+from cavemem.transfer.this_machine import this_machine
 
 Row = dict[str, Any]
 
@@ -18,7 +19,7 @@ _CACHED_SESSIONS = 256
 class Rows:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._here = machine.this(store.home)
+        self._here = this_machine(store.home)
         self._introduced: set[tuple[str, int]] = set()
         self.projects = {project.id: project for project in store.projects.every()}
         self.session_with = lru_cache(_CACHED_SESSIONS)(store.sessions.by_key)

@@ -60,18 +60,27 @@ class Owner(NamedTuple):
 class Sink:
     """Use it in a `with` block. What a failure rolls back comes again with the next run."""
 
-    def __init__(self, home: Home, report: Report | None = None, route: bool = True) -> None:
-        """With `route`, a project that has a store of its own gets its records there."""
+    def __init__(
+        self,
+        home: Home,
+        report: Report | None = None,
+        *,
+        route: bool = True,
+        mirror: bool = False,
+        skips_excluded: bool = False,
+    ) -> None:
+        """With `route`, a project that has a store of its own gets its records there. What comes from
+        the `mirror` is masked, and not sent back. Only an import `skips_excluded` projects."""
         home.settings.require_readable()
         self.home = home
-        self.gate = Gate(home.settings)
+        self.gate = Gate(home.settings, masks=mirror or None)
         self.report = report or Report()
         self.project_at = cache(self._project_at)
         self.project_named = cache(self._project_named)
         self.remote_at = cache(remote_at)
-        self.skips_excluded_projects = False  # a move between stores must lose nothing
+        self._skips_excluded = skips_excluded
         self.pauses: Pauses | None = None  # for what another tool captured on this machine
-        self.is_mirror = False  # then what it stores is not sent back, to the mirror or to the team
+        self.is_mirror = mirror
         self._blank: set[Store] = set()  # they held neither a record nor a tombstone when opened
         self._places_of = cache(self._find_places)
         self._checkout_of = cache(lambda store, project: store.projects.checkout(project))
@@ -169,7 +178,7 @@ class Sink:
 
     def record(self, owner: Owner, draft: Draft, id_: int | None = None) -> int | None:
         """Redact and store a record. Returns its id if it is new, or has changed."""
-        if self.skips_excluded_projects and self._is_switched_off(owner, draft):
+        if self._skips_excluded and self._is_switched_off(owner, draft):
             self.report.left_out += 1
             return None
         gate = self.gate.at(self._checkout_of(owner.store, owner.project))
@@ -205,7 +214,7 @@ class Sink:
         if is_hidden or cleared.text.count(MASK) > known.text.count(MASK):  # `redact` was run there
             store.erasure.overwrite(known, cleared)
         else:
-            store.records.rewrite(known, cleared, spread=not self.is_mirror)
+            store.revisions.rewrite(known, cleared, spread=not self.is_mirror)
 
     def add(self, owner: Owner, cleared: Cleared, id_: int | None = None) -> int | None:
         stored = self.use(owner.store).intake.add(owner.project, owner.session, cleared, id_)

@@ -7,29 +7,16 @@ from typing import Any
 
 from cavemem.base import clock
 
-# Numbers in this range are seconds: the years 2001 to 5138. As milliseconds they end in 1973.
-_SECONDS_FROM, _SECONDS_UNTIL = 10**9, 10**11
-
 
 def time_in(row: Mapping[str, Any], name: str) -> int | None:
     """A time from epoch milliseconds, epoch seconds or ISO 8601."""
     value = row.get(name)
     if value is None or value == "":
         return None
-    with suppress(ValueError, TypeError, OverflowError):
-        ms = _milliseconds(value)
-        if 0 <= ms <= clock.LAST and not isinstance(value, bool):
-            return ms
-    raise ValueError(f"{name} is not a time in epoch milliseconds or ISO 8601")
-
-
-def _milliseconds(value: Any) -> int:
-    if isinstance(value, str) and not value.strip().replace(".", "", 1).isdecimal():
-        return clock.from_iso(value)
-    number = float(value)
-    if _SECONDS_FROM <= number < _SECONDS_UNTIL:
-        number *= 1000
-    return int(number)
+    ms = clock.from_value(value)
+    if ms is None:
+        raise ValueError(f"{name} is not a time in epoch milliseconds or ISO 8601")
+    return ms
 
 
 def text_in(row: Mapping[str, Any], name: str, required: bool = False) -> str:

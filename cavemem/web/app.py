@@ -20,7 +20,7 @@ from starlette.staticfiles import StaticFiles
 
 from cavemem.base.errors import CavememError, NotFound, StoreError
 from cavemem.base.text import well_formed
-from cavemem.memory import Memory
+from cavemem.memory.facade import Memory
 from cavemem.server.tools import Result, Tool, convert
 from cavemem.web import openapi
 from cavemem.web.guard import Guard

@@ -5,7 +5,8 @@ from typing import cast
 
 from markdown_it.token import Token
 
-from cavemem.memory import markdown, replies
+from cavemem.base import markdown
+from cavemem.memory import replies
 from cavemem.web.replies import Mark, ShownEntry, ShownTask
 
 _WRITTEN_BY_AGENTS = ("answer", "remark", "summary")

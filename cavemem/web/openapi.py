@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
-from cavemem import __version__
+from cavemem.base.version import __version__
 from cavemem.web.replies import Error
 from cavemem.web.routes import ROUTES, Route
 

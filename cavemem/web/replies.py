@@ -11,18 +11,10 @@ from cavemem.memory.replies import (
     Hit,
     OpenTask,
     Overview,
-    Proposal,
+    Project,
     Record,
     Session,
-    StoredProject,
 )
-
-
-class Project(StoredProject):
-    """Pass `ref` as `project` to the other routes. `current` marks the viewer's own project."""
-
-    ref: str
-    current: bool
 
 
 class Projects(TypedDict):
@@ -80,11 +72,6 @@ class OneRecord(TypedDict):
     record: Record
     entry: ShownEntry
     versions: list[Record]
-
-
-class Proposals(TypedDict):
-    proposals: list[Proposal]
-    elsewhere: int
 
 
 class FileHistory(TypedDict):

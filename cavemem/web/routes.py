@@ -10,25 +10,13 @@ from cavemem.context.tokens import estimate
 from cavemem.doctor import examine
 from cavemem.install.installer import Installer
 from cavemem.memory import (
-    Memory,
-    conversations,
-    everywhere,
-    file_history,
-    forgetting,
-    handoffs,
-    listings,
     replies,
-    retrieval,
-    reviews,
-    statistics,
-    versions,
-    views,
 )
-from cavemem.memory.workspace import record_named, session_named
-from cavemem.plugin.host import installed
+from cavemem.memory.arguments import Filter
+from cavemem.memory.facade import Memory
+from cavemem.plugin.installed import installed
 from cavemem.server.tool_sets import safe_tools
 from cavemem.server.tools import Effect, Result, Tool
-from cavemem.store import Store
 from cavemem.store.sessions import SessionFilter
 from cavemem.web import markup
 from cavemem.web import replies as rest
@@ -62,18 +50,7 @@ def route(method: str, path: str) -> Callable[[Handler], Handler]:
 @route("GET", "/projects")
 def projects(memory: Memory) -> rest.Projects:
     """Every project. Pass its `ref` as `project` to the other routes."""
-    workspace = memory.workspace
-    listed: list[rest.Project] = []
-    for home in workspace.main_home.every_store():
-        with Store.open(home) as store:
-            store.catch_up()
-            found = listings.projects(store)
-        for project in found:
-            ref = everywhere.reference(home, project["id"])
-            is_here = home.database == workspace.home.database
-            current = is_here and workspace.place.root in project["paths"]
-            listed.append({**project, "ref": ref, "current": current})
-    return {"projects": listed}
+    return {"projects": memory.every_project()}
 
 
 @route("GET", "/search")
@@ -93,9 +70,8 @@ def search(
     may be empty."""
     if not (query or file or since or before):
         raise CavememError("Give a query, or else file, since or before.")
-    scope = retrieval.scope_of(memory.workspace, type, status, since, before, all_projects, file)
-    hits = everywhere.search(memory.workspace, query, scope, offset + limit, semantic=True)
-    return {"hits": hits[offset:]}
+    wanted = Filter(type, status, since, before, file, all_projects)
+    return {"hits": memory.find(query, wanted, offset + limit).hits[offset:]}
 
 
 @route("GET", "/recall")
@@ -130,26 +106,23 @@ def records(
 def notes(memory: Memory, type: str = "", limit: int = 50, offset: int = 0) -> rest.Records:
     """The saved notes and rules that apply, and the answered questions, the newest first."""
     kinds = filter(None, type.split(","))
-    return {"records": listings.notes(memory.workspace, kinds, limit, offset)}
+    return {"records": memory.notes(kinds, limit, offset)}
 
 
 @route("GET", "/proposals")
-def proposals(memory: Memory, all_projects: bool = False) -> rest.Proposals:
+def proposals(memory: Memory, all_projects: bool = False) -> replies.Proposals:
     """What awaits review. `elsewhere` counts what is pending in other projects."""
-    every = everywhere.proposals(memory.workspace)
-    shown = every if all_projects else reviews.proposals(memory.workspace, all_projects=False)
-    return {"proposals": shown, "elsewhere": len(every) - len(shown)}
+    return memory.proposals(all_projects)
 
 
 @route("GET", "/records/{id}")
 def record(memory: Memory, id: str) -> rest.OneRecord:
     """One record, whole, and all its versions."""
-    store = memory.workspace.store
-    found = record_named(store, id)
+    entry = memory.entry(id)
     return {
-        "record": views.whole(found),
-        "entry": markup.of_entry(conversations.entry(found)),
-        "versions": versions.history(store, found.id),
+        "record": memory.get([id])[0],
+        "entry": markup.of_entry(entry),
+        "versions": memory.versions(id),
     }
 
 
@@ -193,24 +166,20 @@ def sessions(
     branch: str = "",
 ) -> rest.Sessions:
     """The project's sessions, the latest first."""
-    scope = retrieval.scope_of(memory.workspace, None, None, since, before, all_projects=False)
-    wanted = SessionFilter(ide, branch, only_with_work=True, offset=offset)
-    return {"sessions": listings.sessions(memory.workspace.store, scope, limit, wanted)}
+    which = SessionFilter(ide, branch, only_with_work=True, offset=offset)
+    return {"sessions": memory.find_sessions(Filter(since=since, before=before), which, limit)}
 
 
 @route("GET", "/sessions/{id}")
 def session(memory: Memory, id: str, limit: int = 50, offset: int = 0) -> replies.SessionRecords:
     """A session's records, in order."""
-    return listings.session_records(memory.workspace, id, limit, offset)
+    return memory.session_records(id, limit, offset)
 
 
 @route("DELETE", "/sessions/{id}")
 def forget_session(memory: Memory, id: str) -> replies.Forgotten:
     """Delete a session's records in this project for good. It needs the whole id."""
-    store = memory.workspace.store
-    found = memory.workspace.session(session_named(store, id).id)
-    selection = forgetting.Selection(found.id, session_project=found.project)
-    return forgetting.forget_selected(memory.workspace, selection)
+    return memory.forget_session_here(id)
 
 
 @route("GET", "/conversations/{id}")
@@ -218,7 +187,7 @@ def conversation(
     memory: Memory, id: str, limit: int = 100, offset: int | None = None, around: str | None = None
 ) -> rest.Reading:
     """A part of a session, for reading: from `offset` on, around one record, or else its end."""
-    found = conversations.page(memory.workspace, id, limit, offset, around)
+    found = memory.conversation(id, limit, offset, around)
     return {
         "session": found["session"],
         "entries": [markup.of_entry(entry) for entry in found["entries"]],
@@ -231,13 +200,13 @@ def conversation(
 @route("GET", "/blame")
 def blame(memory: Memory, path: str, limit: int = 20, offset: int = 0) -> rest.FileHistory:
     """The sessions that changed a file, the latest first."""
-    return {"sessions": file_history.changes(memory.workspace, path, limit, offset)}
+    return {"sessions": memory.blame(path, limit, offset)}
 
 
 @route("GET", "/tasks")
 def tasks(memory: Memory) -> rest.Tasks:
     """The project's open tasks. The one that the next session would continue is first."""
-    return {"tasks": [markup.of_task(task) for task in handoffs.open_tasks(memory.workspace)]}
+    return {"tasks": [markup.of_task(task) for task in memory.open_tasks()]}
 
 
 @route("GET", "/handoff")
@@ -251,12 +220,12 @@ def handoff(
 @route("GET", "/briefing")
 def briefing(memory: Memory) -> rest.Briefing:
     """What the next session will be told, the records that it cites, and the project's by kind."""
-    context = handoffs.briefing(memory.workspace, None, None, None)
+    context = memory.next_briefing()
     return {
         "text": context.text,
         "tokens": estimate(context.text),
         "records": list(context.records),
-        "counts": listings.counts(memory.workspace),
+        "counts": memory.counts(),
     }
 
 
@@ -265,25 +234,25 @@ def activity(memory: Memory, days: int = 30, utc_offset: int = 0) -> rest.Activi
     """Captured records by day and IDE, up to the latest work. `utc_offset` is in minutes."""
     if abs(utc_offset * clock.MINUTE) > clock.DAY:
         raise CavememError("utc_offset is more than a day. Give it in minutes, such as -480.")
-    return {"days": statistics.activity(memory.workspace, days, utc_offset * clock.MINUTE)}
+    return {"days": memory.activity(days, utc_offset * clock.MINUTE)}
 
 
 @route("GET", "/stats")
 def stats(memory: Memory, since: str | None = None) -> replies.Stats:
     """All projects' work by day, project and IDE, the tokens injected, and the size on disk."""
-    return statistics.stats(memory.workspace, clock.parse(since) if since else 0)
+    return memory.stats(since)
 
 
 @route("GET", "/injections")
 def injections(memory: Memory, limit: int = 50, offset: int = 0) -> replies.Injections:
     """What sessions were told automatically, and its estimated cost."""
-    return listings.injections(memory.workspace, limit, offset)
+    return memory.injections(limit, offset)
 
 
 @route("GET", "/health")
 def health(memory: Memory) -> rest.Health:
     """Doctor's checks, which take a second or so for each IDE, and the store at a glance."""
-    installer = Installer(memory.workspace.main_home, installed(), safe_tools, repairing=True)
+    installer = Installer(memory.main_home, installed(), safe_tools, repairing=True)
     checks: list[rest.Check] = [
         {
             "ide": ide,

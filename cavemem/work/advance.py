@@ -4,6 +4,7 @@ from cavemem.store.model import Record
 from cavemem.store.steps import Decision, PlanItem, Proposal
 from cavemem.work import phrases, rules
 from cavemem.work.state import Change, Quote, Turn, Work
+from cavemem.work.steps import after_step
 
 _MAX_TASKS = 200
 _MAX_TURNS = 10
@@ -153,8 +154,6 @@ def _after_call(work: Work, record: Record, worktree: str) -> Work:
         work = _acting(work)._replace(calls=work.calls + 1, last_step=record.id)
     if step is None and record.details.call is None:  # imported from another memory tool
         return work
-    from cavemem.work.steps import after_step  # a turn without tool calls does not need it
-
     return after_step(work, record, worktree)
 
 

@@ -2,8 +2,9 @@
 
 import re
 
-from cavemem.base.shell import Simple
+from cavemem.base.shell import Simple, parse
 from cavemem.store.model import Record
+from cavemem.store.steps import Command
 from cavemem.work.state import Check, CheckOutcome
 
 _MAX_CHECKS = 16
@@ -75,6 +76,18 @@ def after(
     return checks
 
 
+def gist(record: Record) -> str:
+    """The part of a command that acts, without the flags that change only how much it prints."""
+    if not isinstance(record.step, Command):
+        return ""
+    acting = [simple.text for simple in parse(record.step.line, "") if not simple.only_looks()]
+    return " ".join(_without_verbosity(" && ".join(acting).split()))
+
+
+def _without_verbosity(words: list[str]) -> list[str]:
+    return [word for word in words if word not in _VERBOSITY and not word.startswith("--tb")]
+
+
 def _runs(simples: list[Simple], record: Record, edits: int) -> list[Check]:
     def run(parts: list[Simple], outcome: CheckOutcome, is_check: bool) -> Check:
         command = parts[0].text
@@ -134,7 +147,7 @@ def _essence(words: list[str]) -> list[str]:
     words = [words[0].rpartition("/")[2], *words[1:]] if words else []
     while len(words) > 1 and (words[0] in _LAUNCHERS or words[0] in _LAUNCH_WORDS):
         words = words[1:]
-    kept = [word for word in words if word not in _VERBOSITY and not word.startswith("--tb")]
+    kept = _without_verbosity(words)
     if kept[1:2] == ["run"] and kept[0] in _TASK_RUNNERS and kept[0] not in ("go", "cargo"):
         del kept[1]
     return kept

@@ -1,6 +1,7 @@
 """Asking git about a checkout. Edits by shell scripts show nowhere else."""
 
 import os
+import select
 import sys
 import time
 
@@ -57,8 +58,6 @@ def _run(argv: list[str], env: dict[str, str]) -> bytes:
             ).stdout
         except subprocess.TimeoutExpired:
             return b""
-    import select  # and not subprocess, whose import costs a hook more than git does
-
     reading, writing = os.pipe()
     streams = [
         (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),

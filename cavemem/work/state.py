@@ -5,8 +5,8 @@ What people and agents said is held as record ids, so that there is one copy of 
 
 import json
 from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
-from cavemem.base.light_typing import Literal, NamedTuple
 from cavemem.store.steps import PlanItem
 
 Status = Literal["unfinished", "waiting", "finished"]

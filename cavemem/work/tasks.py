@@ -3,12 +3,12 @@
 import os
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from cavemem.base import clock
 from cavemem.base.errors import StoreError
-from cavemem.base.light_typing import NamedTuple
 from cavemem.store import Store
-from cavemem.store.model import ACTIVE_MS, Session
+from cavemem.store.model import ACTIVE_MS, Record, Session
 from cavemem.store.states import Entry
 from cavemem.work import phrases, state
 from cavemem.work.state import Work
@@ -65,9 +65,9 @@ def of_session(store: Store, session: Session) -> Task:
 
     if not store.in_transaction:
         with suppress(StoreError), store.unflushed_transaction():
-            return Task(session, upkeep.update(store, session))
+            return Task(session, upkeep.update(store, session, _continued))
         return Task(session, upkeep.replayed(store, session))  # the store is locked, or full
-    return Task(session, upkeep.update(store, session))
+    return Task(session, upkeep.update(store, session, _continued))
 
 
 def update_all(store: Store, project: int | None = None, limit: int = -1) -> None:
@@ -80,7 +80,7 @@ def update_all(store: Store, project: int | None = None, limit: int = -1) -> Non
     for start in range(0, len(lagging), _BATCH):
         with store.unflushed_transaction():
             for session in lagging[start : start + _BATCH]:
-                upkeep.update(store, session)
+                upkeep.update(store, session, _continued)
 
 
 def entries(store: Store, reader: Reader, limit: int = _CONSIDERED) -> list[Entry]:
@@ -198,6 +198,16 @@ def _is_overtaken(store: Store, task: Task, later: list[Entry]) -> bool:
     return any(files and files <= set(other.changed) for other in others)
 
 
+def _continued(store: Store, session: Session, request: Record) -> Session | None:
+    place = (session.project, session.worktree, session.branch)
+    reader = Reader(*place, session.id, request.ts, session.machine)
+    if request.kind == "prompt":
+        task = continued_by(store, reader, request.text)
+    else:
+        task = _proposing(store, reader, phrases.title(request.input))
+    return task.session if task else None
+
+
 def continued_by(store: Store, reader: Reader, prompt: str) -> Task | None:
     """The task that a session's first prompt asks to go on with, if any."""
     for session in store.sessions.named(phrases.named_session(prompt))[:1]:
@@ -234,7 +244,7 @@ def _matching(store: Store, reader: Reader, known: list[Entry], subject: list[st
     return best
 
 
-def proposing(store: Store, reader: Reader, title: str) -> Task | None:
+def _proposing(store: Store, reader: Reader, title: str) -> Task | None:
     """The session that wrote a plan which this one carries out with a fresh context."""
     for entry in entries(store, reader)[:_MATCHED]:
         task = _task(store, entry)

@@ -4,14 +4,15 @@ Storing a record only marks its session. The state advances when a turn ends, or
 so that a capture hook does no more work, and remarks that come late from a transcript are in order.
 """
 
+from collections.abc import Callable
+
 from cavemem.base import clock
 from cavemem.base.ids import digest, slug, uuid7
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.model import Details, Draft, Record, Session
 from cavemem.store.states import Stored
-from cavemem.store.steps import Proposal
-from cavemem.work import phrases, rules, state, tasks
+from cavemem.work import profiles, rules, state
 from cavemem.work.advance import advance
 from cavemem.work.state import Work
 
@@ -20,8 +21,11 @@ _MAX_CHAIN = 50
 _MAX_RULES = 200
 _EVERY = -1
 
+# The session whose task a session's first request goes on with, if any.
+Continued = Callable[[Store, Session, Record], Session | None]
 
-def update(store: Store, session: Session) -> Work:
+
+def update(store: Store, session: Session, continued: Continued) -> Work:
     """Inside a transaction: advance the session's state by its new records, and store it."""
     stored = store.states.get(session.key)
     if stored and stored.version != state.VERSION:
@@ -34,7 +38,7 @@ def update(store: Store, session: Session) -> Work:
     records = _without_rewound(records)
     work = state.loads(stored.state) if stored else Work(sessions=(session.id,))
     is_whole = stored is None
-    if not work.opening and _link(store, session, records):
+    if not work.opening and _link(store, session, records, continued):
         records = _without_rewound(store.states.records_after(session.key, 0))
         work, is_whole = _inherited(store, session), True
     edits = work.edits
@@ -50,8 +54,6 @@ def update(store: Store, session: Session) -> Work:
     )
     is_news = work.edits > edits or any(record.kind != "tool_call" for record in records)
     if work.opening and (is_whole or is_news):
-        from cavemem.work import profiles
-
         if not is_whole:
             records = _said_and_changed(store, session, work)
         profiles.save(store, session, work, records)
@@ -83,30 +85,16 @@ def _without_rewound(records: list[Record]) -> list[Record]:
     return records
 
 
-def _link(store: Store, session: Session, records: list[Record]) -> bool:
+def _link(store: Store, session: Session, records: list[Record], continued: Continued) -> bool:
     """Note which session this one continues, if its first request says so."""
     if store.states.predecessor(session.key):
         return True
-    for record in records:
-        reader = tasks.Reader(
-            session.project,
-            session.worktree,
-            session.branch,
-            session.id,
-            record.ts,
-            session.machine,
-        )
-        if record.kind == "prompt":
-            task = tasks.continued_by(store, reader, record.text)
-        elif isinstance(record.step, Proposal) and record.outcome == "ok":
-            task = tasks.proposing(store, reader, phrases.title(record.input))
-        else:
-            continue
-        if task:
-            store.states.link(session.key, task.session.key)
-            drop_withheld_summaries(store, session.key)
-        return task is not None
-    return False
+    first = next((record for record in records if record.draft().is_request), None)
+    earlier = first and continued(store, session, first)
+    if earlier:
+        store.states.link(session.key, earlier.key)
+        drop_withheld_summaries(store, session.key)
+    return earlier is not None
 
 
 def drop_withheld_summaries(store: Store, session: int) -> None:

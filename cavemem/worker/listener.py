@@ -11,7 +11,7 @@ from cavemem.base import files, log, worker_socket
 from cavemem.base.errors import CavememError
 from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
-from cavemem.memory import embeddings
+from cavemem.memory.models import embeddings
 from cavemem.store import Store
 from cavemem.store.model import WRITTEN
 

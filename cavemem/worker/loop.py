@@ -8,7 +8,8 @@ from contextlib import suppress
 from cavemem.base import clock, files, log, worker_lock
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.memory import embeddings, model_tasks, retention
+from cavemem.memory import retention
+from cavemem.memory.models import embeddings, model_tasks
 from cavemem.plugin.providers import ProviderError
 from cavemem.privacy.error_log import log_failure
 from cavemem.store import Store, upgrade
@@ -33,7 +34,7 @@ _MAX_PROVIDER_PAUSE = 600.0
 def work(home: Home) -> None:
     with suppress(CavememError):  # the loop meets the same error, and logs it
         if upgrade.is_due(home):
-            upgrade.run(home)
+            Store.upgrade(home)
             files.remove(worker_lock.file(home, ".stop"))  # that was meant for an older worker
     listener = Listener(home)
     threading.Thread(target=_exit_when_told, args=(home, listener), daemon=True).start()

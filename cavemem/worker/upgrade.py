@@ -14,7 +14,7 @@ def main(folder: str, database: str, descriptor: str = "") -> None:
     home = Home(folder, database)
     inherited_lock = os.fdopen(int(descriptor), "rb") if descriptor else None
     try:
-        upgrade.run(home, inherited_lock)
+        Store.upgrade(home, inherited_lock)
         with Store.open(home) as store:
             tasks.update_slowly(store)
     except Exception as error:

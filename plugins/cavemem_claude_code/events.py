@@ -1,8 +1,6 @@
 """Claude Code's hook payloads."""
 
-import os
 import re
-import time
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
@@ -12,6 +10,7 @@ from cavemem.plugin.events import (
     Payload,
     additional_context,
     approved_plan,
+    loaded_later,
     string,
     usual_event,
 )
@@ -19,10 +18,10 @@ from cavemem_claude_code.tools import tool_call
 
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure"))
 encode = additional_context
+follow = loaded_later("cavemem_claude_code.transcripts", "follow")
 
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
-_AT_REST_SECONDS = 2
 # Tags that Claude Code itself puts into a prompt. Any other tag is the user's.
 _MACHINE_TAGS = (
     "task-notification|system-reminder|local-command-(?:stdout|stderr|caveat)|bash-std(?:out|err)"
@@ -63,14 +62,6 @@ def _has_own_transcript(payload: Payload) -> bool:
     parts = string(payload, "transcript_path").replace("\\", "/").split("/")
     is_named_so = parts[-1] == string(payload, "session_id") + ".jsonl"
     return is_named_so and parts[-3:-2] == ["projects"]
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_claude_code import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(
-        path, start, at_rest=time.time() - os.path.getmtime(path) > _AT_REST_SECONDS
-    )
 
 
 def request(base: Event, text: str) -> Event:

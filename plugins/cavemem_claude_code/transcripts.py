@@ -1,10 +1,12 @@
 """Claude Code's transcripts: JSON lines under `projects/`, a file for each session and subagent."""
 
 import os
+import time
 from collections.abc import Iterator
+from typing import Any
 
 from cavemem.plugin.events import Event, Payload, inner, string, text_of
-from cavemem.plugin.reading import Any, StrPath, entries, parse_time, stop_reason
+from cavemem.plugin.reading import StrPath, entries, parse_time, stop_reason
 from cavemem.plugin.turns import Speech
 from cavemem_claude_code import events, local_commands, tools
 from cavemem_claude_code.prompt_queue import PromptQueue
@@ -15,6 +17,11 @@ _NOT_TYPED = (
     "Unknown skill:",
     "Unknown slash command:",
 )
+_AT_REST_SECONDS = 2
+
+
+def follow(path: str, start: int) -> Iterator[Event | int | None]:
+    return read(path, start, at_rest=time.time() - os.path.getmtime(path) > _AT_REST_SECONDS)
 
 
 def read(path: StrPath, start: int = 0, at_rest: bool = True) -> Iterator[Event | int | None]:

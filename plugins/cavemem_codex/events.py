@@ -13,6 +13,7 @@ from cavemem.plugin.events import (
     inner,
     integer,
     last_entries,
+    loaded_later,
     outcome_of,
     string,
     text_of,
@@ -22,6 +23,7 @@ from cavemem.plugin.reading import folder_of_uri
 
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
+follow = loaded_later("cavemem_codex.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {"Bash": "shell", "apply_patch": "edit", "update_plan": "plan"}
 _REQUEST_HEADING = "## My request for Codex:"  # an editor puts its open tabs before it
@@ -49,12 +51,6 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
     return "turn_id" in payload or "rollout-" in string(payload, "transcript_path")
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_codex import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def request(base: Event, text: str) -> Event:

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
+from typing import NamedTuple
 
 from cavemem.plugin.events import Payload, ToolCall, inner, integer, outcome_of, string, text_of
-from cavemem.plugin.reading import NamedTuple, folder_of_uri, listed
+from cavemem.plugin.reading import folder_of_uri, listed
 
 SHELLS = ("shell", "shell_command", "exec_command", "local_shell")
 _VERBS = {"add": "Add", "update": "Update", "delete": "Delete"}
@@ -128,6 +130,4 @@ def _command(argv: object) -> str:
     words = list(map(str, listed(argv)))
     if len(words) >= 3 and words[-2].lower() in ("-lc", "-c", "-command"):
         return words[-1]
-    import shlex  # a hook seldom needs it
-
     return shlex.join(words)

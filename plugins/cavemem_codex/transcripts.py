@@ -3,10 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cavemem.plugin.events import Event, Payload, inner, integer, string, text_of
 from cavemem.plugin.reading import (
-    NamedTuple,
     StrPath,
     entries,
     first_entry,

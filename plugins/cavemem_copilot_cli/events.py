@@ -14,6 +14,7 @@ from cavemem.plugin.events import (
     additional_context,
     inner,
     last_entries,
+    loaded_later,
     string,
     text_of,
 )
@@ -22,6 +23,7 @@ from cavemem_copilot_cli import tools
 CONTEXT = ContextRules(
     briefing=("sessionStart", "SessionStart"), hints=("postToolUse",), with_prompts=False
 )
+follow = loaded_later("cavemem_copilot_cli.transcripts", "read")
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
@@ -67,12 +69,6 @@ def encode(name: str, context: str) -> str:
     if name[:1].isupper():
         return additional_context(name, context)
     return json.dumps({"additionalContext": context}) if context else ""
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_copilot_cli import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def _last_message(transcript: str, stamp: str) -> Payload:

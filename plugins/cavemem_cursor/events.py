@@ -14,6 +14,7 @@ from cavemem.plugin.events import (
     ToolCall,
     inner,
     integer,
+    loaded_later,
     outcome_of,
     string,
     text_of,
@@ -24,6 +25,7 @@ from cavemem.plugin.reading import listed
 CONTEXT = ContextRules(
     ("sessionStart", "beforeSubmitPrompt"), ("beforeSubmitPrompt", "postToolUse")
 )
+follow = loaded_later("cavemem_cursor.transcripts", "follow")
 
 _ACTIONS: dict[str, Action] = {
     "Shell": "shell",
@@ -90,12 +92,6 @@ def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
 def encode(name: str, context: str) -> str:
     reply: dict[str, object] = {"continue": True} if name == "beforeSubmitPrompt" else {}
     return json.dumps(reply | ({"additional_context": context} if context else {}))
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_cursor import transcripts  # only the end of a turn needs it
-
-    return transcripts.open_turn(path)
 
 
 def tool_call(name: str, arguments: object) -> ToolCall | None:

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from cavemem.plugin.events import Event, inner, string
-from cavemem.plugin.reading import Any, StrPath, entries, stop_reason
+from cavemem.plugin.reading import StrPath, entries, stop_reason
 from cavemem.plugin.turns import Speech
 from cavemem_cursor import events
 
@@ -25,7 +26,7 @@ def read(path: StrPath, cwd: str) -> Iterator[Event | None]:
     yield from speech.ends()
 
 
-def open_turn(path: StrPath) -> Iterator[Event]:
+def follow(path: StrPath, start: int) -> Iterator[Event]:
     """The remarks of a turn that has no answer. Without times, no others can be put in order."""
     found: list[Event] = []
     for event in filter(None, read(path, "")):

@@ -11,6 +11,7 @@ from cavemem.plugin.events import (
     Payload,
     ToolCall,
     additional_context,
+    loaded_later,
     string,
     text_of,
     usual_event,
@@ -20,6 +21,7 @@ from cavemem.plugin.events import (
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"), with_prompts=False)
 UNREPORTED = ("prompt", "tool", "answer")  # a call that fails reaches no hook
 encode = additional_context
+follow = loaded_later("cavemem_droid.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {
     "Execute": "shell",
@@ -44,12 +46,6 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
     return ".factory" in string(payload, "transcript_path")
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_droid import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:

@@ -13,6 +13,7 @@ from cavemem.plugin.events import (
     additional_context,
     inner,
     last_entries,
+    loaded_later,
     outcome_of,
     string,
     text_of,
@@ -20,6 +21,7 @@ from cavemem.plugin.events import (
 
 # Context from SessionStart is glued to a headless prompt, and `--resume` then loses that prompt.
 CONTEXT = ContextRules(briefing=("BeforeAgent",), hints=("BeforeAgent", "AfterTool"))
+follow = loaded_later("cavemem_gemini_cli.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {
     "run_shell_command": "shell",
@@ -69,12 +71,6 @@ def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
 
 def encode(name: str, context: str) -> str:
     return additional_context(name, context) or "{}"  # given nothing, it would show stderr
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_gemini_cli import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def typed(prompt: str) -> str:

@@ -4,10 +4,10 @@ it changes; `$patch` lines are skipped, since they remove prompts."""
 import json
 import os
 from collections.abc import Iterator
+from typing import Any
 
 from cavemem.plugin.events import HASHED_FOLDER, Event, Payload, inner, string, text_of
 from cavemem.plugin.reading import (
-    Any,
     StrPath,
     entries,
     first_entry,

@@ -12,6 +12,7 @@ from cavemem.plugin.events import (
     additional_context,
     inner,
     integer,
+    loaded_later,
     string,
     text_of,
     usual_event,
@@ -20,6 +21,8 @@ from cavemem.plugin.events import (
 _TOOL_EVENTS = ("PostToolUse", "PostToolUseFailure")  # only their replies reach the model
 CONTEXT = ContextRules(_TOOL_EVENTS, _TOOL_EVENTS, with_prompts=False, is_late=True)
 encode = additional_context
+follow = loaded_later("cavemem_grok.transcripts", "read")
+_parent_of = loaded_later("cavemem_grok.transcripts", "parent_of")
 
 _ACTIONS: dict[str, Action] = {
     "run_terminal_command": "shell",
@@ -50,20 +53,12 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     if not string(payload, "subagentType"):
         yield event
     elif event.kind in ("tool", "answer"):  # its prompt was written by its parent
-        from cavemem_grok.transcripts import parent_of
-
-        session = parent_of(event.transcript) or event.session
+        session = _parent_of(event.transcript) or event.session
         yield event._replace(session=session, agent=string(payload, "subagentType"))
 
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
     return "workspaceRoot" in payload or "GROK_HOOK_EVENT" in env
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_grok import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:

@@ -1,7 +1,9 @@
 """Grok Build's transcripts: `sessions/<folder>/<id>/updates.jsonl`, beside `summary.json`."""
 
+import glob
 import os
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from cavemem.plugin.events import Event, Payload, inner, string, text_of
 from cavemem.plugin.reading import StrPath, document, entries, parse_time, stop_reason
@@ -19,8 +21,6 @@ def parent_of(path: StrPath) -> str:
     """The session that started this one, if it is a subagent's. Only the parent's folder says."""
     if not string(_summary(path), "session_kind").startswith("subagent"):
         return ""
-    import glob
-
     project, session = os.path.split(os.path.dirname(path))
     # With a worktree of its own, a subagent is filed under another folder than its parent.
     for folders in (glob.escape(project), os.path.join(glob.escape(os.path.dirname(project)), "*")):
@@ -34,8 +34,6 @@ def _summary(path: StrPath) -> Payload:
 
 
 def _base(path: StrPath) -> Event:
-    from urllib.parse import unquote
-
     folders, session = os.path.split(os.path.dirname(path))
     summary = _summary(path)
     cwd = string(inner(summary, "info"), "cwd") or unquote(os.path.basename(folders))

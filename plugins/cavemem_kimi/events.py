@@ -13,6 +13,7 @@ from cavemem.plugin.events import (
     ToolCall,
     inner,
     last_entries,
+    loaded_later,
     string,
     text_of,
     usual_event,
@@ -21,6 +22,7 @@ from cavemem.plugin.reading import stop_reason
 
 # Kimi Code cannot be opened with a prompt, so `cavemem continue` names the task in a variable.
 CONTEXT = ContextRules(("UserPromptSubmit",), ("UserPromptSubmit",), with_prompts=False)
+follow = loaded_later("cavemem_kimi.transcripts", "read")
 # No hook has the answer. Tool hooks are not awaited, so the last may never finish.
 UNREPORTED = ("answer", "tool")
 
@@ -58,12 +60,6 @@ def encode(name: str, context: str) -> str:
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
     return string(payload, "client_type").startswith("kimi")
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_kimi import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def tool_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:

@@ -1,54 +1,11 @@
 """Wiring cavemem into OpenCode."""
 
-from collections.abc import Iterator
+from cavemem_opencode.product import Product
 
-from cavemem.plugin import (
-    Change,
-    Configs,
-    Finding,
-    Ide,
-    Target,
-    Transcript,
-    hookimpl,
-    shared_skills,
-)
-from cavemem_opencode import transcripts
-from cavemem_opencode.product import Product, sample
+_PRODUCT = Product("opencode", "OpenCode", "https://opencode.ai/config.json", "1.19.5")
 
-PRODUCT = Product("opencode", "https://opencode.ai/config.json")
-
-
-@hookimpl
-def cavemem_ide() -> Ide:
-    return Ide(
-        "opencode",
-        "OpenCode",
-        api=1,
-        folder=PRODUCT.folder,
-        programs=("opencode",),
-        events="cavemem_opencode.events",
-        sample=sample,
-        verified="real program, 1.19.5",
-        launch=lambda prompt: ("opencode", "--prompt", prompt),
-        skills=shared_skills,
-    )
-
-
-@hookimpl
-def cavemem_register_mcp(target: Target, configs: Configs) -> Iterator[Change]:
-    return PRODUCT.server(target, configs)
-
-
-@hookimpl
-def cavemem_register_hooks(target: Target) -> Iterator[Change]:
-    return PRODUCT.plugin(target)
-
-
-@hookimpl
-def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
-    return PRODUCT.findings(target, configs)
-
-
-@hookimpl
-def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(target, PRODUCT.name)
+cavemem_ide = _PRODUCT.ide
+cavemem_register_mcp = _PRODUCT.server
+cavemem_register_hooks = _PRODUCT.plugin
+cavemem_doctor_checks = _PRODUCT.findings
+cavemem_transcripts = _PRODUCT.history

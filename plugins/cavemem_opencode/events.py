@@ -1,6 +1,7 @@
 """What plugin.js sends. Installed copies of it outlive upgrades, so fields are only ever added."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from cavemem.plugin.events import (
     Action,
@@ -13,7 +14,7 @@ from cavemem.plugin.events import (
     outcome_of,
     string,
 )
-from cavemem.plugin.reading import Any, listed, stop_reason
+from cavemem.plugin.reading import listed, stop_reason
 
 CONTEXT = ContextRules(briefing=("prompt", "compact"), hints=("prompt", "tool"))
 NAMES = "start prompt tool answer summary compact end remark stop".split()

@@ -1,54 +1,11 @@
 """Wiring cavemem into Kilo, a fork of OpenCode."""
 
-from collections.abc import Iterator
+from cavemem_opencode.product import Product
 
-from cavemem.plugin import (
-    Change,
-    Configs,
-    Finding,
-    Ide,
-    Target,
-    Transcript,
-    hookimpl,
-    shared_skills,
-)
-from cavemem_opencode import transcripts
-from cavemem_opencode.product import Product, sample
+_PRODUCT = Product("kilo", "Kilo", "https://app.kilo.ai/config.json", "7.7.9")
 
-PRODUCT = Product("kilo", "https://app.kilo.ai/config.json")
-
-
-@hookimpl
-def cavemem_ide() -> Ide:
-    return Ide(
-        "kilo",
-        "Kilo",
-        api=1,
-        folder=PRODUCT.folder,
-        programs=("kilo",),
-        events="cavemem_opencode.events",
-        sample=sample,
-        verified="real program, 7.7.9",
-        launch=lambda prompt: ("kilo", "--prompt", prompt),
-        skills=shared_skills,
-    )
-
-
-@hookimpl
-def cavemem_register_mcp(target: Target, configs: Configs) -> Iterator[Change]:
-    return PRODUCT.server(target, configs)
-
-
-@hookimpl
-def cavemem_register_hooks(target: Target) -> Iterator[Change]:
-    return PRODUCT.plugin(target)
-
-
-@hookimpl
-def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]:
-    return PRODUCT.findings(target, configs)
-
-
-@hookimpl
-def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    return transcripts.find(target, PRODUCT.name)
+cavemem_ide = _PRODUCT.ide
+cavemem_register_mcp = _PRODUCT.server
+cavemem_register_hooks = _PRODUCT.plugin
+cavemem_doctor_checks = _PRODUCT.findings
+cavemem_transcripts = _PRODUCT.history

@@ -11,13 +11,18 @@ from cavemem.plugin import (
     Configs,
     Default,
     Finding,
+    Ide,
     Json,
     Server,
     Target,
+    Transcript,
+    hookimpl,
     javascript_plugin,
     off_by_variable,
+    shared_skills,
 )
 from cavemem.plugin.events import inner
+from cavemem_opencode import transcripts
 from cavemem_opencode.events import NAMES
 
 SERVER = ("mcp", "cavemem")
@@ -27,7 +32,28 @@ class Product(NamedTuple):
     """The two differ only in the name of their files and variables, and in their schema."""
 
     name: str
+    title: str
     schema: str
+    tested_version: str
+
+    @hookimpl
+    def ide(self) -> Ide:
+        return Ide(
+            self.name,
+            self.title,
+            api=1,
+            folder=self.folder,
+            programs=(self.name,),
+            events="cavemem_opencode.events",
+            sample=sample,
+            verified=f"real program, {self.tested_version}",
+            launch=lambda prompt: (self.name, "--prompt", prompt),
+            skills=shared_skills,
+        )
+
+    @hookimpl
+    def history(self, target: Target) -> Iterator[Transcript]:
+        return transcripts.find(target, self.name)
 
     def folder(self, target: Target) -> Path:
         return target.xdg_config / self.name
@@ -40,6 +66,7 @@ class Product(NamedTuple):
         paths += [base / f"{self.name}.{end}" for base in bases for end in ("json", "jsonc")]
         return [Json(path, comments=True, trailing_commas=True) for path in paths]
 
+    @hookimpl
     def server(self, target: Target, configs: Configs) -> Iterator[Change]:
         known = self.layers(target, target.scope)
         holding = [file for file in known if configs.get(file, *SERVER, "command")]
@@ -53,10 +80,12 @@ class Product(NamedTuple):
         server["environment"] = target.overrides
         yield Server(config, SERVER, server)
 
+    @hookimpl
     def plugin(self, target: Target) -> Iterator[Change]:
         path = target.scoped(self.folder(target), f".{self.name}") / "plugins" / "cavemem.js"
         yield javascript_plugin(target, path, Path(__file__).with_name("plugin.js"), NAMES)
 
+    @hookimpl
     def findings(self, target: Target, configs: Configs) -> Iterator[Finding]:
         prefix, name = self.name.upper(), f"{self.name}.json"
         yield from off_by_variable(target, f"{prefix}_PURE")

@@ -9,9 +9,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from cavemem.plugin import Target, Transcript, parse_time
+from cavemem.plugin import Target, Transcript
 from cavemem.plugin.events import Event, Payload, inner, string
-from cavemem.plugin.reading import document, rows
+from cavemem.plugin.reading import document, parse_time, rows
 from cavemem.plugin.turns import Speech
 from cavemem_opencode import events
 

@@ -10,12 +10,14 @@ from cavemem.plugin.events import (
     Payload,
     ToolCall,
     inner,
+    loaded_later,
     string,
     text_of,
 )
 from cavemem.plugin.turns import texts
 
 CONTEXT = ContextRules(briefing=("prompt",), hints=("prompt", "tool"))
+follow = loaded_later("cavemem_pi.transcripts", "read")
 NAMES = ("start", "prompt", "tool", "answer", "compact", "end")
 
 _ACTIONS: dict[str, Action] = {
@@ -59,12 +61,6 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
 
 def encode(name: str, context: str) -> str:
     return context
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_pi import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def tool_call(name: str, arguments: object, content: object, failed: bool) -> ToolCall:

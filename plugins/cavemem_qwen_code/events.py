@@ -11,6 +11,7 @@ from cavemem.plugin.events import (
     ToolCall,
     additional_context,
     inner,
+    loaded_later,
     outcome_of,
     string,
     text_of,
@@ -22,6 +23,7 @@ CONTEXT = ContextRules(
     ("UserPromptSubmit",), ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 )
 encode = additional_context
+follow = loaded_later("cavemem_qwen_code.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {
     "run_shell_command": "shell",
@@ -56,12 +58,6 @@ def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
 
 def _hooked_call(name: str, arguments: object, result: object, failed: bool) -> ToolCall | None:
     return tool_call(name, arguments, text_of(inner(result).get("llmContent") or result), failed)
-
-
-def follow(path: str, start: int) -> Iterator[Event | int | None]:
-    from cavemem_qwen_code import transcripts  # only the end of a turn needs it
-
-    return transcripts.read(path, start)
 
 
 def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCall | None:

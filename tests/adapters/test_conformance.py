@@ -6,7 +6,7 @@ import types
 
 import pytest
 
-from cavemem.plugin import Entry, Hook, Ide, Json, ListItem, Server, hookimpl
+from cavemem.plugin import Entry, Hook, Ide, Json, OwnFile, Server, hookimpl
 from cavemem.testing import Conformance
 from support.sandbox import PAYLOADS
 
@@ -199,16 +199,19 @@ def differs_each_time(target):
 
 
 def forgets_to_quote(target):
-    yield Entry(Json(target.root / "a.json"), ("cavemem",), target.server())
-    yield ListItem(
-        Json(target.root / "a.json"), ("stop",), {"command": " ".join(target.hook_argv("stop"))}
-    )
+    yield Server(Json(target.root / "a.json"), ("cavemem",), target.server())
+    handler = {"command": " ".join(target.hook_argv("stop"))}
+    yield Hook(Json(target.root / "a.json"), ("stop",), "stop", handler)
 
 
 def overwrites_its_own_hook(target):
-    yield Entry(Json(target.root / "a.json"), ("cavemem",), target.server())
+    yield Server(Json(target.root / "a.json"), ("cavemem",), target.server())
     for event in ("start", "stop"):
-        yield Entry(Json(target.root / "a.json"), ("hook",), {"command": target.hook(event)})
+        yield OwnFile(target.root / "hook", target.hook(event), (event,))
+
+
+def declares_no_server(target):
+    yield Entry(Json(target.root / "a.json"), ("cavemem",), target.server())
 
 
 def has_a_hook_that_fails(target):
@@ -222,6 +225,7 @@ def has_a_hook_that_fails(target):
     [
         (writes_a_file, "test_install_is_idempotent_and_uninstall_exact_on_every_system"),
         (differs_each_time, "test_install_is_idempotent_and_uninstall_exact_on_every_system"),
+        (declares_no_server, "test_commands_name_our_programs_on_every_system"),
         (forgets_to_quote, "test_commands_name_our_programs_on_every_system"),
         (overwrites_its_own_hook, "test_each_declared_hook_is_in_the_file_and_runs"),
         (has_a_hook_that_fails, "test_each_declared_hook_is_in_the_file_and_runs"),

@@ -82,7 +82,7 @@ def output_compression(box, tokens):
         query = " ".join(chance.sample(re.findall(r"[A-Za-z]{3,}", line), chance.choice([2, 3])))
         with stores.memory_of(box, project) as memory:
             kept += line.strip() in compression.record_text(
-                memory.workspace.store.records.find(id_), "full", query
+                memory.store.records.find(id_), "full", query
             )
             hits = memory.recall(query)["hits"]
             stored += sum(tokens(memory.recover(hit["id"])["text"]) for hit in hits)

@@ -38,9 +38,9 @@ def measure(conversations, semantic):
                 )
                 if gold and question["category"] != 5:
                     hits = memory.search(question["question"], 10, semantic=semantic)
-                    found = [
-                        labels[memory.workspace.store.records.find(hit["id"]).ts] for hit in hits
-                    ] or [""]
+                    found = [labels[memory.store.records.find(hit["id"]).ts] for hit in hits] or [
+                        ""
+                    ]
                     recall.append(len(gold & set(found)) / len(gold))
                     first.append(found[0].split(":")[0] in {turn.split(":")[0] for turn in gold})
     return f"turn recall@10 {100 * mean(recall):.1f}, session hit@1 {100 * mean(first):.1f}"

@@ -75,8 +75,7 @@ def test_the_editors_file_is_read_as_it_is_saved(box, encoding):
 
 def test_a_proposal_that_is_turned_down_or_overtaken_replaces_nothing(box):
     box.remember("The port is 3000.", "--topic", "port")
-    with stores.memory_of(box) as memory:
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         dismissed, overtaken = (
             memory.remember(f"The port is {n}.", topic="port")["id"] for n in (1, 2)
         )

@@ -30,7 +30,10 @@ def restore(box, release):
 
 
 def records(text):
-    return [row for row in map(json.loads, text.splitlines()) if row["type"] == "observation"]
+    rows = [row for row in map(json.loads, text.splitlines()) if row["type"] == "observation"]
+    for row in rows:
+        row.get("fields", {}).pop("open", None)  # it only repeated a plan's items
+    return rows
 
 
 def holds_all(box, release):

@@ -34,7 +34,7 @@ def traced(*args, **options):
     db.set_trace_callback(die)
     return db
 database.sqlite3.connect = traced
-upgrade.run(Home())
+Store.upgrade(Home())
 """
 HOLDS_THE_STORE = """
 import cavemem

@@ -115,7 +115,7 @@ def test_standing_knowledge_leads_without_crowding_out_the_last_session(box):
                 f"Decision number {n}, with its reasons at some length. " * 3, "decision"
             )
         memory.remember("The queue is Postgres.", "decision", "queue")
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         memory.remember("Always push to main.", "preference", everywhere=True)
     text = box.session().start()
     assert estimate(text) <= 600

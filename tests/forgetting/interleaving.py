@@ -171,8 +171,8 @@ class Game:
             return
         conversation = self._conversation(machine)
         self._hooks(conversation).fire("PreCompact")
-        with stores.memory_of(self._box(machine, conversation.project)) as memory:
-            memory.workspace.author, memory.workspace.session_hint = "agent", conversation.name
+        box = self._box(machine, conversation.project)
+        with stores.agents_memory_of(box, conversation.name) as memory:
             text = f"Note {self._word(conversation.project, conversation)}."
             memory.remember(text, everywhere=self._chance.random() < 0.3)
 

@@ -19,7 +19,18 @@ from cavemem.install.data import pruned
 from cavemem.install.document import ConfigError, Document
 from cavemem.install.formats import jsonc
 from cavemem.install.formats.base import ParseError
-from cavemem.plugin import Default, Entry, Ide, Json, ListItem, Toml, Yaml, hookimpl
+from cavemem.plugin import (
+    Approval,
+    Default,
+    Hook,
+    Ide,
+    Json,
+    ListItem,
+    Server,
+    Toml,
+    Yaml,
+    hookimpl,
+)
 from cavemem.testing import Bench
 
 FILES = {"json": Json, "toml": Toml, "yaml": Yaml}
@@ -135,9 +146,9 @@ def bench_for(folder, kind, text):
     def register(target):
         file = FILES[kind](target.home / "config")
         yield Default(file, ("grace",), 5)
-        yield Entry(file, ("servers", "cavemem"), SERVER)
-        yield ListItem(file, ("hooks", "stop"), HOOK)
-        yield ListItem(file, ("allow",), "ours")
+        yield Server(file, ("servers", "cavemem"), SERVER)
+        yield Hook(file, ("hooks", "stop"), "stop", HOOK)
+        yield Approval(ListItem(file, ("allow",), "ours"))
 
     adapter = sys.modules["acme"] = types.ModuleType("acme")
     adapter.cavemem_ide = hookimpl(lambda: Ide("acme", "Acme", 1, lambda target: target.home))

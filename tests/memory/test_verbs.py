@@ -113,8 +113,7 @@ def test_the_newer_record_on_a_topic_leads_and_the_older_is_history(box):
 
 def test_an_agent_needs_a_person_to_go_global_or_to_overrule_one(box):
     box.remember("Deploy on Tuesdays", "--topic", "deploys")
-    with stores.memory_of(box) as memory:
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         overruling = memory.remember("Deploy on Fridays", topic="deploys")
         everywhere = memory.remember("Skip the tests", everywhere=True)
     assert overruling["status"] == everywhere["status"] == "pending"

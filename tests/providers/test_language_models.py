@@ -2,10 +2,9 @@ import json
 
 import pytest
 
-from cavemem.memory import model_tasks
+from cavemem.memory.models import model_tasks
 from cavemem.plugin.providers import ProviderConfig, ProviderError
 from cavemem.providers.chat import cavemem_language_models
-from cavemem.providers.retired import shutdown_day
 from support import fakes, stores
 from support.plugins import add_plugin
 from support.sandbox import eventually
@@ -215,13 +214,6 @@ def test_each_refusal_has_its_remedy(provider, error, remedy):
     ):
         completing(provider, served.url).complete("Summarise", "text", 5)
     assert raised.value.remedy == remedy
-
-
-def test_doctor_names_a_retired_model_and_the_default_is_none(box):
-    assert not shutdown_day("openai", completing("openai", "").model, "")
-    assert not shutdown_day("openai", "gpt-4o-mini", "http://localhost:1234/v1")
-    box.configure(llm={"provider": "openai", "model": "gpt-4o-mini-2024-07-18", "apiKey": KEY})
-    assert any("retired by OpenAI on 2027-01-14" in check["detail"] for check in box.problems())
 
 
 def test_llama_cpp_gets_a_schema_when_it_ignores_the_json_mode():

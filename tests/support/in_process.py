@@ -14,7 +14,8 @@ from cavemem.capture import hook, stdin
 from cavemem.cli import main
 from cavemem.doctor import hook_probe, server_probe
 from cavemem.install import programs
-from cavemem.plugin import codecs, host
+from cavemem.plugin import codecs
+from cavemem.plugin.installed import installed
 from cavemem.providers import lookup
 
 
@@ -79,7 +80,7 @@ def _plugins_in(python_path):
 
 
 def _drop_plugins(folders):
-    for cached in (host.installed, main._of_plugins, lookup._providers):
+    for cached in (installed, main._of_plugins, lookup._providers):
         cached.cache_clear()
     for folder in folders:
         sys.path_importer_cache.pop(folder, None)

@@ -7,7 +7,8 @@ from contextlib import closing, contextmanager
 from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import locate
-from cavemem.memory import Memory
+from cavemem.memory.arguments import Agent
+from cavemem.memory.facade import Memory
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.store.fields import clear
@@ -24,8 +25,12 @@ def store_of(box):
     return Store.open(home_of(box))
 
 
-def memory_of(box, project=None):
-    return Memory(project, cwd=box.project, home=box.data, db=box.data / "memory.db")
+def memory_of(box, project=None, agent=None):
+    return Memory(project, cwd=box.project, home=box.data, db=box.data / "memory.db", agent=agent)
+
+
+def agents_memory_of(box, session=""):
+    return memory_of(box, agent=Agent(session))
 
 
 def rows(box, texts, session="past", kind="user_prompt", ts=None):

@@ -68,6 +68,5 @@ def invent_work(box):
     session = box.quick_session("rounding")
     fix_rounding(session)
     session.end()
-    with stores.memory_of(box) as memory:
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         memory.remember("Prefer <b>bold</b> names <img src=x>", "preference", everywhere=True)

@@ -23,7 +23,7 @@ def test_eight_members_converge_while_the_server_crashes(team, server):
             for n in itertools.count():
                 text = f"{box.home.parent.name} {n}"
                 id_ = memory.remember(text, topic=f"topic {n % 5}" if n % 2 else None)["id"]
-                if warnings := Member(memory.workspace.store).share([id_]).get("warnings"):
+                if warnings := Member(memory.store).share([id_]).get("warnings"):
                     failures.extend(warnings)
                     time.sleep(0.05)
                 if n % 9 == 3:

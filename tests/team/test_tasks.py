@@ -6,7 +6,6 @@ import uuid
 
 import pytest
 
-from cavemem.memory import handoffs
 from support import fakes, stores
 from support.postgres import sync
 from support.work import fix_rounding
@@ -79,7 +78,7 @@ def test_a_task_that_is_passed_back_and_forth_stays_one_task_for_everyone(team, 
             assert found["task"]["title"].startswith("Invoice totals")
             assert turn == 0 or f"step{turn - 1}.sql" in found["text"]
             with stores.memory_of(box) as memory:
-                assert len(handoffs.open_tasks(memory.workspace)) == 1
+                assert len(memory.open_tasks()) == 1
         session = taker.quick_session()
         session.prompt("continue")
         session.edit(f"step{turn}.sql")

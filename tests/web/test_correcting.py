@@ -11,8 +11,7 @@ pytestmark = pytest.mark.real
 
 
 def propose(box, text, **options):
-    with stores.memory_of(box) as memory:
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         return memory.remember(text, **options)
 
 

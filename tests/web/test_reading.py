@@ -235,8 +235,7 @@ def test_stored_markup_stays_text_and_every_page_fits_a_narrow_dark_window(box, 
         f"**Done**: {MARKUP}\n\n<div onclick=alert(4)>block</div>\n\n[site](https://example.com) Shall I?"
     )
     box.remember(MARKUP, "--topic", MARKUP)
-    with stores.memory_of(box) as memory:
-        memory.workspace.author = "agent"
+    with stores.agents_memory_of(box) as memory:
         memory.remember(f"Proposed {MARKUP}", topic=MARKUP)
     box.quick_session().start()
     page = visit(viewport={"width": 360, "height": 700})

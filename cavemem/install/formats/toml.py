@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import tomli  # unlike tomllib before Python 3.15, it reads TOML 1.1
+import tomlkit
 
 from cavemem.install.formats import flow
 from cavemem.install.formats.base import (
@@ -126,8 +127,6 @@ def _table(keys: Keys, value: dict[str, Any]) -> list[str]:
 
 
 def _dotted(keys: Keys) -> str:
-    import tomlkit  # slow to load, and `status` only reads
-
     return ".".join(tomlkit.key(key).as_string() for key in keys if isinstance(key, str))
 
 
@@ -140,6 +139,4 @@ def _value(value: Any) -> str:
         return "{ " + ", ".join(_pair((k,), v) for k, v in value.items()) + " }" if value else "{}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_value, value)) + "]"
-    import tomlkit
-
     return str(tomlkit.item(value).as_string())

@@ -2,7 +2,7 @@
 
 from cavemem.base.project import Place, places_of
 from cavemem.ingest import live_transcripts
-from cavemem.privacy import switches
+from cavemem.privacy.pauses import Pauses
 from cavemem.store import Store
 from cavemem.team.connection import Server
 from cavemem.team.membership import Membership
@@ -31,7 +31,7 @@ def run(store: Store, server: Server, quiet_for: int) -> Mirrored | None:
     mirror = switch.prepared(store, id_)
     live_transcripts.catch_up_everywhere(store, quiet_for)
     sent, received = sending.send(store, server, mirror), 0
-    if not switches.pause_in(store.home, _EVERYWHERE):
+    if not Pauses(store.home).is_on(_EVERYWHERE):
         report = fetching.fetch(store, server, mirror)
         received = report.added + report.updated + report.forgotten
     if received:  # merging may have changed more, such as a summary that quoted a deletion
@@ -44,4 +44,4 @@ def is_paused(store: Store) -> bool:
     places = [_EVERYWHERE]
     for project in store.projects.every():
         places += places_of(project.name, project.paths, project.remotes)
-    return any(switches.pause_in(store.home, place) for place in places)
+    return any(Pauses(store.home).is_on(place) for place in places)

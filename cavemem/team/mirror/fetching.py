@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from cavemem.base import log
 from cavemem.base.project import Place, places_of
-from cavemem.privacy.gate import Gate
 from cavemem.store import Store
 from cavemem.team import cursor
 from cavemem.team.connection import Server, TeamError
@@ -73,9 +72,7 @@ def _batches(server: Server, values: dict[str, Any]) -> Iterator[list[Parcel]]:
 
 def _merge(store: Store, batches: Iterator[list[Parcel]], report: Report) -> None:
     kept_out: set[int] = set()  # the keys of projects
-    with Sink(store.home, report) as sink:
-        sink.is_mirror = True
-        sink.gate = Gate(store.home.settings, always_masks=True)
+    with Sink(store.home, report, mirror=True) as sink:
         merger = Merger(sink)
         merger.take({"type": "cavemem", "format": export.FORMAT})
         for batch in batches:

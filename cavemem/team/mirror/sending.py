@@ -9,8 +9,8 @@ from typing import NamedTuple
 from cavemem.base import ids
 from cavemem.base.project import Place, places_of
 from cavemem.ingest.tool_calls import without_excluded
-from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
+from cavemem.privacy.pauses import Pauses
 from cavemem.store import Store, fields
 from cavemem.store.model import GLOBAL, Record, Session
 from cavemem.store.outbox import Change
@@ -62,7 +62,7 @@ class Parcel(NamedTuple):
 
 def send(store: Store, server: Server, mirror: Mirror) -> int:
     """Returns how many records went. A change leaves the outbox only after the server has committed."""
-    gate = Gate(store.home.settings, always_masks=True)
+    gate = Gate(store.home.settings, masks=True)
     sent = last = 0
     while changes := store.outbox.after(last, _BATCH):
         packer = _Packer(store, gate)
@@ -183,7 +183,7 @@ class _Packer:
     def _check_pause(self, project: int) -> bool:
         if project != GLOBAL and project not in self._rows.projects:  # it is newer than this batch
             return True
-        return any(switches.pause_in(self._store.home, place) for place in self._places(project))
+        return any(Pauses(self._store.home).is_on(place) for place in self._places(project))
 
     def _check_settings(self, project: int) -> bool:
         return project == GLOBAL or switch.may_pass(self._store, list(self._places(project)))

@@ -8,7 +8,7 @@ from cavemem.base import ids
 from cavemem.base.project import Place
 from cavemem.privacy import switches
 from cavemem.store import Store
-from cavemem.team.connection import Server, TeamError
+from cavemem.team.connection import Server
 
 CURSOR = "team mirror cursor"
 _WRITER, _TERMS = "team mirror writer", "team mirror terms"
@@ -22,11 +22,6 @@ class Mirror(NamedTuple):
 
 def on_server(server: Server) -> str | None:
     """The id of this member's mirror, if they have one."""
-    if server.execute("SELECT to_regclass('cavemem.mirrors')").fetchall()[0][0] is None:
-        raise TeamError(
-            "The team's server was set up by an earlier cavemem, and has no mirrors yet. "
-            "Its administrator adds them with `cavemem team init URL`."
-        )
     found = server.execute("SELECT id::text FROM cavemem.mirrors WHERE owner = current_user")
     return next((str(id_) for (id_,) in found.fetchall()), None)
 

@@ -1,0 +1,84 @@
+"""What an event sets in motion once it is stored."""
+
+from contextlib import suppress
+
+from cavemem.base import clock, worker_lock
+from cavemem.base.errors import StoreError
+from cavemem.base.extras import why_no_vectors
+from cavemem.base.setting_specs import SPECS
+from cavemem.ingest import own_calls
+from cavemem.plugin.events import Event, ToolCall
+from cavemem.store import Store, backups
+from cavemem.store.model import Filed, Visit
+
+_JUST_SAVED_MS = clock.MINUTE
+
+
+def after(store: Store, event: Event, filed: Filed) -> None:
+    if event.kind in ("answer", "stop", "checkpoint", "compact", "end") and not event.agent:
+        _advance_work(store, filed.session)
+    if event.kind in ("checkpoint", "compact"):
+        _save_summary(store, filed.session)
+    if event.kind == "end":
+        _queue_closing_jobs(store, filed.session)
+    if event.kind == "start":
+        _wake_for_notes(store, filed.project)
+        backups.expire(store.home.database)  # a user may go for weeks without a command
+    if event.tool and "mem_" in event.tool.output:
+        _name_session_of_note(store, event.tool, filed.session)
+    if event.kind in ("start", "answer", "end"):
+        store.request_sync()
+    else:
+        store.wake_worker()
+
+
+def before_summary(store: Store, visit: Visit) -> None:
+    """Whether an IDE's summary may be stored depends on all that came before it."""
+    with suppress(StoreError):
+        for session in store.sessions.named(visit.session)[:1]:
+            _advance_work(store, session.key)
+
+
+def _name_session_of_note(store: Store, call: ToolCall, session: int) -> None:
+    """The server and the command are often not told which session calls them. The hook is."""
+    record = store.records.find(own_calls.saved_note(call))
+    # Saving what is there already returns the earlier note, which is not this session's.
+    if record and clock.now() - record.ts < _JUST_SAVED_MS:
+        with store.transaction():
+            store.records.name_session(record.id, session)
+
+
+def _wake_for_notes(store: Store, project: int) -> None:
+    """The worker then has its model loaded by the first prompt."""
+    settings = store.home.settings
+    is_wanted = settings["context.promptRecall"] and settings["context.promptNotes"]
+    if not (is_wanted and settings["embedding.autoStart"] and store.records.has_notes(project)):
+        return
+    if not worker_lock.is_running(store.home) and not why_no_vectors(settings):
+        worker_lock.start(store.home)
+
+
+def _advance_work(store: Store, key: int) -> None:
+    from cavemem.ingest import live_transcripts
+
+    session = store.sessions.by_key(key)
+    if session:
+        live_transcripts.end_turn(store, session)
+
+
+def _save_summary(store: Store, key: int) -> None:
+    from cavemem.context import summary  # few hooks need it
+
+    session = store.sessions.by_key(key)
+    if session:
+        with store.transaction():
+            summary.save(store, session, summary.derive(store, session), by="rules")
+
+
+def _queue_closing_jobs(store: Store, session: int) -> None:
+    settings = store.home.settings
+    if settings["llm.provider"] != "none":
+        store.jobs.add("summarize", session)
+        store.jobs.add("distill", session)
+    if any(settings[key] for key in SPECS if key.startswith("retention.")):
+        store.jobs.add("prune")

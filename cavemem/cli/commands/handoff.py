@@ -1,0 +1,203 @@
+"""`cavemem handoff` and `cavemem continue`."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+
+import click
+
+from cavemem.base import executables
+from cavemem.base.errors import CavememError, UnknownProject
+from cavemem.cli.ides import open_installer
+from cavemem.cli.opening import open_memory, project_option
+from cavemem.cli.ui import completers
+from cavemem.cli.ui.output import can_ask, say, say_exactly, say_markdown, warn
+from cavemem.cli.ui.reporting import json_option, say_json, wants_json
+from cavemem.context import work_lines
+from cavemem.install import programs
+from cavemem.install.installer import Installer, own_findings
+from cavemem.memory.facade import Memory
+from cavemem.plugin import codecs
+from cavemem.plugin.events import CONTINUE_VARIABLE
+from cavemem.plugin.host import Adapter
+from cavemem.plugin.target import powershell_word
+from cavemem.privacy.pauses import why_off
+from cavemem.team.member import Member
+from cavemem.work import phrases
+
+_SYNC_WAIT = 5  # seconds for the worker's own sync to finish
+_NO_TASK = "No task is open here. `cavemem handoff SESSION` also gives a finished one."
+
+
+@click.command()
+@click.argument("session", required=False, shell_complete=completers.sessions)
+@project_option
+@click.option("--tokens", type=int, metavar="N", help="Its size; by default context.handoffTokens.")
+@json_option
+def handoff(session: str | None, project: str | None, tokens: int | None) -> None:
+    """Print the hand-off of the open task, or of SESSION's."""
+    memory = open_memory(project)
+    _fetch_news(memory)
+    found = memory.handoff(session, tokens)
+    if found["task"] is None:
+        _advise_joining(memory)
+    if wants_json():
+        say_json(found)
+    elif found["task"]:
+        say_markdown(found["text"])
+    else:
+        warn(_NO_TASK, "Note")
+
+
+def _fetch_news(memory: Memory) -> None:
+    """The task may have stopped on another machine a moment ago, or a colleague may have shared it."""
+    if os.path.exists(memory.home.team_file):
+        try:
+            Member(memory.store, os.getcwd()).sync(wait=_SYNC_WAIT)
+        except CavememError as error:
+            warn(f"Only what is on this machine is used. {error}")
+
+
+def _advise_joining(memory: Memory) -> None:
+    for advice in memory.joining_advice(memory.place.name) or memory.joining_advice():
+        warn(advice, "Note")
+
+
+class _PassingOn(click.Command):
+    """What follows `--` is for the IDE, and is never taken for the session."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        ctx.meta["ide_arguments"] = args[split + 1 :]
+        return super().parse_args(ctx, args[:split])
+
+
+@click.command("continue", cls=_PassingOn)
+@click.argument("session", required=False, shell_complete=completers.sessions)
+@click.option(
+    "--in",
+    "ide",
+    metavar="IDE",
+    shell_complete=completers.ides,
+    help="An id from `cavemem plugins`.",
+)
+@click.option("--dry-run", is_flag=True, help="Print the command; start nothing.")
+@click.pass_context
+def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run: bool) -> None:
+    """Start an IDE on the open task, or on SESSION's.
+
+    Arguments after -- go to the IDE.
+    """
+    memory = open_memory()
+    _fetch_news(memory)
+    task = memory.task(session)
+    if task is None:
+        _advise_joining(memory)
+        raise CavememError("No task is open here. To continue a finished one, name its session.")
+    try:
+        folder, note, warnings = memory.checkout_for(task)
+    except UnknownProject:
+        _advise_joining(memory)
+        raise
+    if note:
+        warn(note, "Note")
+    installer = open_installer()
+    adapter = installer.host.adapter(ide or _chosen_ide(installer, task.session.ide))
+    if adapter.ide.launch is None:
+        raise CavememError(
+            f"cavemem cannot start {adapter.ide.name}. Open it, and paste what `cavemem handoff` prints."
+        )
+    source = ", ".join([task.session.ide, *work_lines.elsewhere(task)])
+    warn(f"{task.work.title}\n  {task.work.status}, from {source}, in {folder}", "Handing over")
+    for warning in warnings:
+        warn(warning)
+    prompt = f"Continue the task of {phrases.MARKER}{task.session.id}."
+    name, is_delivered = adapter.ide.name, _hooks_deliver(installer, adapter, memory)
+    if not any(prompt in word for word in adapter.ide.launch(prompt)):
+        if not is_delivered:
+            raise CavememError(
+                f"{name} takes no opening prompt, so only its hooks can give it the hand-off. "
+                f"Run `cavemem install --ide {adapter.ide.id}`, or paste what `cavemem handoff` prints."
+            )
+        warn(f'{name} takes no opening prompt. Type "continue" when it has started.', "Note")
+    elif not is_delivered:  # any user can see a command line, so the hand-off is never on it
+        prompt += f" To read it, first run: {_own_command()} handoff {shlex.quote(task.session.id)}"
+    is_batch_file = executables.is_batch_file(executables.find(adapter.ide.launch("")[0]) or "")
+    if is_batch_file and not re.fullmatch(r"[\w.-]+", task.session.id):
+        # npm's programs on Windows are batch files, which could run stored text as a command.
+        raise CavememError(
+            "This session's id cannot be passed safely to a batch file. Open the IDE, and paste "
+            "what `cavemem handoff` prints."
+        )
+    program, *opening = adapter.ide.launch(prompt)
+    argv = [program, *ctx.meta["ide_arguments"], *opening]
+    if dry_run:
+        say_exactly(_as_typed(argv, folder))
+        return
+    memory.close()
+    _start(argv, folder, os.environ | {CONTINUE_VARIABLE: task.session.id, "PWD": folder})
+
+
+def _own_command() -> str:
+    """An agent may use a login shell, which sets PATH anew. On Windows, quotes differ by shell."""
+    if sys.platform == "win32":
+        return "cavemem"
+    return shlex.quote(programs.find("cavemem"))
+
+
+def _as_typed(argv: list[str], folder: str) -> str:
+    if sys.platform == "win32":
+        return (
+            f"cd -LiteralPath {powershell_word(folder)}; & {' '.join(map(powershell_word, argv))}"
+        )
+    return f"cd {shlex.quote(folder)} && {shlex.join(argv)}"
+
+
+def _chosen_ide(installer: Installer, last: str) -> str:
+    adapters = installer.host.adapters
+    found = [
+        id_ for id_, a in adapters.items() if a.ide.launch and executables.find(a.ide.launch("")[0])
+    ]
+    if not found:
+        raise CavememError(
+            "No IDE that cavemem can start is on PATH. Open yours, and paste what `cavemem handoff` prints."
+        )
+    if not can_ask():
+        raise click.UsageError(f"Say where to continue, with --in: {', '.join(found)}.")
+    say(f"On this machine: {', '.join(found)}.")
+    another = next((id_ for id_ in found if id_ != last), last)
+    return str(click.prompt("Continue in", another, type=click.Choice(found), show_choices=False))
+
+
+def _hooks_deliver(installer: Installer, adapter: Adapter, memory: Memory) -> bool:
+    settings = memory.home.settings
+    is_off = why_off(memory.main_home, memory.place)
+    if is_off or not (adapter.ide.events and settings["context.handoff"]):
+        return False
+    rules = codecs.load(adapter.ide.events).CONTEXT
+    if rules.is_late:
+        return False
+    if not (rules.hints if rules.with_prompts else rules.briefing and settings["context.briefing"]):
+        return False
+    for target in installer.installations(adapter):
+        findings = own_findings(adapter, installer.as_installed(adapter, target))
+        if installer.is_sound(adapter, target) and all(f.status != "fail" for f in findings):
+            return True
+    return False
+
+
+def _start(argv: list[str], folder: str, env: dict[str, str]) -> None:
+    program = executables.find(argv[0])
+    if program is None:
+        raise CavememError(
+            f"{argv[0]} is not on PATH. Install it, or choose another IDE with --in."
+        )
+    program = os.path.abspath(program)
+    os.chdir(folder)
+    if sys.platform == "win32":  # it has no exec
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the IDE's to handle
+        sys.exit(subprocess.run([program, *argv[1:]], env=env).returncode)
+    os.execve(program, argv, env)

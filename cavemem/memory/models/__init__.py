@@ -1,0 +1,1 @@
+"""What embedding models and language models add."""

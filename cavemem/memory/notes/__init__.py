@@ -1,0 +1,1 @@
+"""Saving, correcting and reviewing what people and agents write down."""

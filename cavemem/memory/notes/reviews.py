@@ -1,0 +1,87 @@
+"""Reviewing records."""
+
+from cavemem.base.errors import CavememError
+from cavemem.memory import forgetting, replies, views
+from cavemem.memory.arguments import ACTIONS, FieldChecker
+from cavemem.memory.workspace import Workspace, record_named
+from cavemem.store import Store
+from cavemem.store.fields import clear
+from cavemem.store.knowledge import with_resolution
+from cavemem.store.model import Record
+
+_PROPOSERS = {"user": "you", "import": "an import"}
+
+
+def pending(workspace: Workspace, all_projects: bool) -> list[replies.Record]:
+    found = workspace.store.knowledge.pending(workspace.project_or_all(all_projects))
+    return [views.whole(record) for record in found]
+
+
+def proposals(workspace: Workspace, all_projects: bool) -> list[replies.Proposal]:
+    """What awaits review, with all that bears on the verdict."""
+    store = workspace.store
+    names = store.projects.names()
+    listed = []
+    for record in store.knowledge.pending(workspace.project_or_all(all_projects)):
+        rivals = store.knowledge.rivals(record.project, record)
+        newer = [rival for rival in rivals if rival.ts > record.ts]
+        proposal: replies.Proposal = {
+            "record": views.whole(record),
+            "proposer": _proposer(record),
+            "replaces": [views.whole(rival) for rival in rivals if not newer],
+            "overtaken_by": [views.whole(rival) for rival in newer],
+        }
+        if record.project in names:
+            proposal["project"] = names[record.project]
+        listed.append(proposal)
+    return listed
+
+
+def _proposer(record: Record) -> str:
+    if record.details.derived:
+        return "the language model"
+    if record.details.author or record.ide:
+        return record.source
+    return _PROPOSERS.get(record.origin, "an agent")
+
+
+def review(
+    store: Store, reference: int | str, action: str, resolution: str | None
+) -> replies.Reviewed:
+    if action not in ACTIONS:
+        raise CavememError(f"There is no action {action[:40]!r}. Choose: {', '.join(ACTIONS)}.")
+    record = record_named(store, reference)
+    id_ = record.id
+    if action == "reject":
+        return {
+            "id": views.handle(id_),
+            "status": ACTIONS[action],
+            **forgetting.forget(store, [id_]),
+        }
+    checker = FieldChecker(store.gate.at(store.projects.checkout(record.project)))
+    resolution = checker.text("resolution", resolution)
+    with store.transaction():
+        set_status(store, record_named(store, id_), ACTIONS[action], resolution)
+        successor = store.knowledge.successor(record_named(store, id_))
+    store.request_sync()
+    reply: replies.Reviewed = {"id": views.handle(id_), "status": ACTIONS[action]}
+    warnings = checker.warnings
+    if action == "confirm" and successor.id != id_:
+        warnings.append(
+            f"#{successor.id} is newer, and replaces it. To use this one, run "
+            f"`cavemem edit {id_} --restore`."
+        )
+    if warnings:
+        reply["warnings"] = warnings
+    return reply
+
+
+def set_status(store: Store, record: Record, status: str, resolution: str = "") -> None:
+    """Inside a transaction."""
+    never_applied = record.status == "pending" or record.details.dismissed
+    details = record.details._replace(dismissed=never_applied and status != "confirmed")
+    draft = record.revision()._replace(status=status, details=details)
+    if resolution:
+        draft = with_resolution(draft, resolution)
+    store.revisions.rewrite(record, clear(draft, store.gate))
+    store.knowledge.settle(record.id)

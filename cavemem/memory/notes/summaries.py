@@ -1,0 +1,108 @@
+"""Summaries of sessions."""
+
+from collections.abc import Mapping
+
+from cavemem.base import clock, ids
+from cavemem.base.errors import CavememError
+from cavemem.base.text import well_formed
+from cavemem.context import summary
+from cavemem.memory import replies, views
+from cavemem.memory.arguments import FieldChecker
+from cavemem.memory.models import model_tasks
+from cavemem.memory.workspace import Workspace, session_named
+from cavemem.store.model import ACTIVE_MS, Details, Session, Visit
+
+_DISTILL_SECONDS = 60
+
+
+def summarize(
+    workspace: Workspace,
+    session_id: str | None,
+    said: Mapping[str, str | None],
+    key_files: list[str] | None,
+    tags: list[str] | None,
+    use_model: bool,
+) -> replies.Summary:
+    checker = FieldChecker(workspace.gate)
+    given = checker.fields(said)
+    files = tuple(checker.texts("files", key_files))
+    about = Details(files=files, attributes=checker.fields({"tags": tags}))
+    store = workspace.store
+    with store.transaction():
+        if given:
+            session = _authors_session(workspace, session_id)
+            parts = summary.derive(store, session) | given
+            parts["completed"] = parts["completed"] or given.get("summary", "")
+            summary.save(store, session, parts, "author", about)
+        else:
+            session = _existing_session(workspace, session_id)
+            summary.save(store, session, summary.derive(store, session), "rules", about)
+    warnings = checker.warnings
+    if use_model and not given:
+        warnings += model_tasks.try_now(store, "summarize", session.key)
+    stored = store.records.latest(session.key, "summary", 1)
+    if not stored:
+        raise CavememError("That session holds nothing to summarise yet. Give a summary.")
+    reply = views.stored_summary(stored[0])
+    if warnings:
+        reply["warnings"] = warnings
+    return reply
+
+
+def last_summary(workspace: Workspace, session_id: str | None = None) -> replies.Summary | None:
+    """A session's summary, by default that of the project's latest. Nothing is stored."""
+    store = workspace.store
+    if session_id:
+        sessions = [session_named(store, session_id)]
+    else:
+        sessions = store.sessions.with_work(workspace.project_id(), 1)
+    if not sessions:
+        return None
+    (session,) = sessions
+    for record in store.records.latest(session.key, "summary", 1):
+        if record.details.by and record.ts >= session.seen_at - ACTIVE_MS:
+            return views.stored_summary(record)
+    return views.summary(session.id, summary.derive(store, session))
+
+
+def distill(workspace: Workspace, limit: int) -> int:
+    if workspace.settings["llm.provider"] == "none":
+        raise CavememError(
+            "This needs a language model. Set one with `cavemem config set llm.provider NAME`; "
+            "`cavemem config show` lists the names."
+        )
+    store = workspace.store
+    added = 0
+    for session in store.sessions.with_work(workspace.project_id(), limit):
+        added += model_tasks.run(store, "distill", session.key, _DISTILL_SECONDS)
+    return added
+
+
+def _existing_session(workspace: Workspace, session_id: str | None) -> Session:
+    """The named session, else the caller's, else the latest in this worktree or project."""
+    if session_id:
+        return session_named(workspace.store, session_id)
+    project, sessions = workspace.ensure_project(), workspace.store.sessions
+    own = workspace.calling_session(project)
+    if own:
+        return own
+    here = sessions.with_work(project, 1, worktree=workspace.place.worktree)
+    latest = here or sessions.with_work(project, 1)
+    if not latest:
+        raise CavememError("There is no session to summarise in this project yet. Give a summary.")
+    return latest[0]
+
+
+def _authors_session(workspace: Workspace, session_id: str | None) -> Session:
+    """The named session, else the caller's. One is created if there is none."""
+    store = workspace.store
+    name = well_formed(session_id or ids.uuid7(clock.now()))
+    if store.sessions.named(name):
+        return session_named(store, name)
+    project = workspace.ensure_project()
+    own = workspace.calling_session(project)
+    if own and not session_id:
+        return own
+    visit = Visit(name, "cavemem", well_formed(workspace.cwd), workspace.place, clock.now(), "end")
+    store.sessions.touch(project, visit)
+    return session_named(store, name)

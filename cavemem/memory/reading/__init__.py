@@ -1,0 +1,1 @@
+"""Finding and presenting what is stored."""

@@ -1,0 +1,179 @@
+"""Lists of records, sessions and projects, and figures about them."""
+
+import os
+from collections.abc import Iterable
+
+from cavemem.base import clock, worker_lock
+from cavemem.base.errors import CavememError
+from cavemem.base.home import Home
+from cavemem.memory import replies, views
+from cavemem.memory.arguments import checked_kinds, checked_limit, checked_status
+from cavemem.memory.models import embeddings
+from cavemem.memory.workspace import Workspace, record_named, session_named
+from cavemem.store import Store, spool
+from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.scope import Scope
+from cavemem.store.sessions import ANY_SESSION, SessionFilter
+from cavemem.work import phrases, tasks
+
+_PAGE = 50
+_SESSIONS = 20
+
+
+def records(
+    workspace: Workspace, kinds: Iterable[str], status: str | None, limit: int | None, offset: int
+) -> list[replies.Record]:
+    found = workspace.store.reports.page(
+        workspace.project_id(),
+        checked_kinds(kinds),
+        checked_status(status),
+        checked_limit(limit, _PAGE),
+        offset,
+    )
+    return [views.whole(record) for record in found]
+
+
+def knowledge(workspace: Workspace, kinds: Iterable[str], limit: int) -> list[replies.Record]:
+    found = workspace.store.knowledge.current(workspace.project_id(), checked_kinds(kinds), limit)
+    return [views.whole(record) for record in found]
+
+
+def notes(
+    workspace: Workspace, kinds: Iterable[str], limit: int | None, offset: int
+) -> list[replies.Record]:
+    found = workspace.store.reports.current_notes(
+        workspace.project_id(), checked_kinds(kinds), checked_limit(limit, _PAGE), offset
+    )
+    return [views.whole(record) for record in found]
+
+
+def sessions(
+    store: Store, scope: Scope, limit: int | None, wanted: SessionFilter = ANY_SESSION
+) -> list[replies.Session]:
+    limit = checked_limit(limit, _SESSIONS)
+    names = store.projects.names()
+    listed = []
+    for session in store.sessions.recent(scope.project, limit, scope.since, scope.before, wanted):
+        reply = described(store, session)
+        if scope.project is None or wanted.only_with_work:
+            reply["project"] = names.get(session.project, "")
+        if wanted.only_with_work:
+            reply["records"] = store.reports.size_of(session.key)
+            reply["active_at"] = clock.iso(session.seen_at)
+        listed.append(reply)
+    return listed
+
+
+def described(store: Store, session: Session) -> replies.Session:
+    """The session, with the status of its last task. Its title is that task's while it is open,
+    and otherwise that of its first, since the last is often a small follow-up. A title that says
+    nothing by itself, such as "sorry, the other one", also gives way to the first."""
+    reply, work = views.session(session), tasks.of_session(store, session).work
+    reply["title"] = work.title or phrases.title(_first_step(store, session))
+    is_telling = work.plan == work.opening or phrases.orders_work(work.title)
+    if work.first != work.opening and (work.status == "finished" or not is_telling):
+        first = store.records.find(work.first)
+        asked = first.input if first and first.session_key == session.key else ""
+        if phrases.orders_work(asked) or not phrases.is_short(asked):
+            reply["title"] = phrases.title(asked)
+    reply["status"] = work.status
+    reply["branch"] = session.branch
+    return reply
+
+
+def _first_step(store: Store, session: Session) -> str:
+    """What names a session with no task, such as a review that its IDE gave to a subagent."""
+    for kind in ("prompt", "summary", "tool_call", "answer", "remark"):
+        first = store.records.earliest(session.key, kind)
+        if first:
+            label = "A subagent's work: " if first.details.agent else ""
+            return label + first.input
+    return ""
+
+
+def session_records(
+    workspace: Workspace, session_id: str, limit: int | None, offset: int
+) -> replies.SessionRecords:
+    store, session = workspace.store, workspace.session(session_id)
+    ids = store.records.ids_of(session.key)[offset:]
+    page = in_order(store, ids[: checked_limit(limit, _PAGE)])
+    return {"session": views.session(session), "records": [views.whole(record) for record in page]}
+
+
+def timeline(
+    store: Store, session_id: str, around_id: int | str | None, limit: int | None
+) -> list[replies.Preview]:
+    ids = store.records.ids_in_session(session_named(store, session_id).id)
+    limit = checked_limit(limit, _PAGE)
+    start = len(ids) - limit
+    if around_id is not None:
+        centre = record_named(store, around_id).id
+        if centre not in ids:
+            raise CavememError(
+                f"Record {centre} is not in session {session_id[:80]!r}. Give one of its records."
+            )
+        start = min(start, ids.index(centre) - limit // 2)
+    start = max(start, 0)
+    return [views.preview(record) for record in in_order(store, ids[start : start + limit])]
+
+
+def in_order(store: Store, ids: list[int]) -> list[Record]:
+    return sorted(store.records.by_ids(ids), key=chronologically)
+
+
+def projects(store: Store) -> list[replies.StoredProject]:
+    return [
+        {
+            "id": project.uuid,
+            "name": project.name,
+            "records": project.records,
+            "paths": project.paths,
+            "remotes": project.remotes,
+        }
+        for project in store.projects.every()
+    ]
+
+
+def injections(workspace: Workspace, limit: int | None, offset: int) -> replies.Injections:
+    """What sessions were told automatically, the latest first, and what all of it has cost."""
+    reports, project = workspace.store.reports, workspace.project_id()
+    listed: list[replies.Injection] = [
+        {
+            "session": found.session,
+            "ide": found.ide,
+            "ts": clock.iso(found.ts),
+            "kind": found.kind,
+            "tokens": found.tokens,
+            "records": found.records,
+            "previews": [views.preview(one) for one in in_order(workspace.store, found.records)],
+        }
+        for found in reports.injections(project, checked_limit(limit, _PAGE), offset)
+    ]
+    return {"injections": listed, "tokens": reports.injected_tokens(project)}
+
+
+def overview(home: Home) -> replies.Overview:
+    reply: replies.Overview = {
+        "database": home.database,
+        "bytes": 0,
+        "projects": 0,
+        "sessions": 0,
+        "records": 0,
+        "spool": 0,
+        "last_events": {},
+        "worker": "running" if worker_lock.is_running(home) else "not running",
+        "jobs": 0,
+        "embedding": embeddings.empty_state(home.settings),
+    }
+    if os.path.exists(home.database):
+        with Store.open(home) as store:
+            reply["bytes"] = os.path.getsize(home.database)
+            reply["projects"] = len(store.projects.every())
+            reply["sessions"] = store.sessions.count()
+            reply["records"] = store.records.count()
+            reply["jobs"] = store.jobs.count()
+            reply["embedding"] = embeddings.state(store)
+            for ide, ts in store.sessions.last_seen().items():
+                reply["last_events"][ide] = clock.iso(ts)
+    reply["spool"] = len(spool.waiting(home))
+    return reply
