@@ -1,4 +1,4 @@
-"""The conformance kit for adapters. See docs/tutorial.md."""
+"""The conformance kit for adapters. See docs/writing-an-adapter.md."""
 
 from cavemem.testing.bench import Bench
 from cavemem.testing.conformance import Conformance

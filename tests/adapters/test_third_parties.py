@@ -143,7 +143,7 @@ def test_a_built_in_adapter_adds_the_pattern_of_its_makers_keys(box):
 
 @pytest.mark.real
 def test_the_tutorial_works_as_written(box):
-    text = (REPOSITORY / "docs" / "tutorial.md").read_text()
+    text = (REPOSITORY / "docs" / "writing-an-adapter.md").read_text()
     box.cli("plugins", "new", "acme")
     package = box.at("app/cavemem-acme")
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from support.sandbox import REPOSITORY
 
 FORMAT_1, FORMAT_2 = "2aa7d19", "add7c00"
+LATEST = FORMAT_2
 _PROGRAMS = {"cavemem": "cavemem.cli.main", "cavemem-hook": "cavemem.capture.entry"}
 
 

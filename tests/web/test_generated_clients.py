@@ -1,4 +1,4 @@
-"""Clients that standard generators make from the OpenAPI document, as docs/viewer.md describes."""
+"""Clients that standard generators make from the OpenAPI document, as docs/reference.md describes."""
 
 import sys
 
