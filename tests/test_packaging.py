@@ -172,7 +172,10 @@ def test_the_released_version_is_upgraded_in_place(box, source):
 
     def records():
         rows = map(json.loads, user.cli("export", "-").stdout.splitlines())
-        return {row["uuid"]: row for row in rows if row["type"] == "observation"}
+        found = {row["uuid"]: row for row in rows if row["type"] == "observation"}
+        for row in found.values():
+            row.get("fields", {}).pop("open", None)  # it only repeated a plan's items
+        return found
 
     untouched = dotfiles()
     user.cli("install", "--all", "--trust")

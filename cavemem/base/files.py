@@ -19,7 +19,7 @@ _IN_USE_SECONDS = 1.0
 _LOCK_SLOTS = 256  # bytes of a lock file on Windows
 
 
-def patiently(action: "Callable[..., Any]", *paths: "str | os.PathLike[str]") -> Any:
+def patiently(action: Callable[..., Any], *paths: str | os.PathLike[str]) -> Any:
     """Call `action` on the paths. On Windows, wait while another program has one of them open.
 
     Virus scanners, indexers and editors open files for a moment, and keep others out meanwhile.
@@ -37,7 +37,7 @@ def patiently(action: "Callable[..., Any]", *paths: "str | os.PathLike[str]") ->
         time.sleep(_LOCK_POLL_SECONDS)
 
 
-def read(path: "str | os.PathLike[str]") -> bytes:
+def read(path: str | os.PathLike[str]) -> bytes:
     content: bytes = patiently(_read, path)
     return content
 
@@ -47,7 +47,7 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
-def replace(source: "str | os.PathLike[str]", destination: "str | os.PathLike[str]") -> None:
+def replace(source: str | os.PathLike[str], destination: str | os.PathLike[str]) -> None:
     patiently(os.replace, source, destination)
 
 

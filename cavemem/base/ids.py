@@ -1,13 +1,7 @@
 """Identifiers and digests, without `uuid` and `hashlib`, which are slow to import."""
 
 import os
-
-try:
-    from _blake2 import blake2b
-except ImportError:  # not CPython
-    from hashlib import blake2b
-
-__all__ = ["blake2b", "digest", "slug", "uuid7"]
+from _blake2 import blake2b as blake2b
 
 
 def uuid7(ms: int, noise: str = "") -> str:

@@ -9,16 +9,19 @@ from cavemem.base.setting_specs import SPECS
 from cavemem.ingest import own_calls
 from cavemem.plugin.events import Event, ToolCall
 from cavemem.store import Store, backups
-from cavemem.store.model import Filed, Visit
+from cavemem.store.model import Filed, Session, Visit
 
 _JUST_SAVED_MS = clock.MINUTE
 
 
 def after(store: Store, event: Event, filed: Filed) -> None:
-    if event.kind in ("answer", "stop", "checkpoint", "compact", "end") and not event.agent:
-        _advance_work(store, filed.session)
-    if event.kind in ("checkpoint", "compact"):
-        _save_summary(store, filed.session)
+    is_compaction = event.kind in ("checkpoint", "compact")
+    if is_compaction or event.kind in ("answer", "stop", "end"):
+        session = store.sessions.by_key(filed.session)
+        if session and not event.agent:
+            _advance_work(store, session)
+        if session and is_compaction:
+            _save_summary(store, session)
     if event.kind == "end":
         _queue_closing_jobs(store, filed.session)
     if event.kind == "start":
@@ -36,7 +39,7 @@ def before_summary(store: Store, visit: Visit) -> None:
     """Whether an IDE's summary may be stored depends on all that came before it."""
     with suppress(StoreError):
         for session in store.sessions.named(visit.session)[:1]:
-            _advance_work(store, session.key)
+            _advance_work(store, session)
 
 
 def _name_session_of_note(store: Store, call: ToolCall, session: int) -> None:
@@ -58,21 +61,17 @@ def _wake_for_notes(store: Store, project: int) -> None:
         worker_lock.start(store.home)
 
 
-def _advance_work(store: Store, key: int) -> None:
+def _advance_work(store: Store, session: Session) -> None:
     from cavemem.ingest import live_transcripts
 
-    session = store.sessions.by_key(key)
-    if session:
-        live_transcripts.end_turn(store, session)
+    live_transcripts.end_turn(store, session)
 
 
-def _save_summary(store: Store, key: int) -> None:
+def _save_summary(store: Store, session: Session) -> None:
     from cavemem.context import summary  # few hooks need it
 
-    session = store.sessions.by_key(key)
-    if session:
-        with store.transaction():
-            summary.save(store, session, summary.derive(store, session), by="rules")
+    with store.transaction():
+        summary.save(store, session, summary.derive(store, session), by="rules")
 
 
 def _queue_closing_jobs(store: Store, session: int) -> None:

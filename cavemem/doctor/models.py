@@ -28,7 +28,10 @@ def findings(home: Home) -> Iterator[Finding]:
         if in_shell and not home.settings[f"{section}.apiKey"]:
             detail = f"{in_shell[0]} is set only in this shell, and some IDEs hide it from servers"
             yield Finding(
-                section, "warn", detail, f"Run `cavemem config set {section}.apiKey KEY`."
+                section,
+                "warn",
+                detail,
+                f"Run `cavemem config set {section}.apiKey -`, and paste the key.",
             )
         since = clock.iso(clock.now() - clock.DAY)
         for entry in [e for e in log.read(home) if e["source"] == section and e["ts"] > since][-1:]:

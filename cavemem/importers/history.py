@@ -62,7 +62,9 @@ class _Importer:
         position = main.transcripts.position(name)
         if transcript.stamp and position.stamp == transcript.stamp:
             return
-        start = position.offset if position.offset <= transcript.size else 0
+        start = (
+            position.offset if transcript.read_from and position.offset <= transcript.size else 0
+        )
         self._sessions.clear()
         self._passed_over.clear()
         self._is_resumed = start > 0
@@ -100,7 +102,7 @@ class _Importer:
         self, transcript: Transcript, start: int
     ) -> Iterator[Event | int | Exception | None]:
         try:
-            yield from transcript.entries(start)
+            yield from transcript.read_from(start) if transcript.read_from else transcript.read()
         except Exception as error:  # an unreadable file, or a fault in the adapter
             yield error
 

@@ -1,4 +1,4 @@
-"""Our own importers, as a plugin. Loading it loads none of their code."""
+"""Our own importers, as a plugin."""
 
 import os
 from collections.abc import Iterator

@@ -28,7 +28,6 @@ class Admission:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._has_marks = os.path.exists(home.path(switches.MARKS_FOLDER))
         self._off_until = lru_cache(_CACHED)(partial(marks.off_until, home))
         self._locate = lru_cache(_CACHED)(locate)
         self._serves = lru_cache(_CACHED)(lambda place: switches.serves(home.settings, place))
@@ -50,8 +49,7 @@ class Admission:
         if is_off:
             marks.note_off(self._home, event.session, event.id)
             return False
-        if self._has_marks:
-            marks.note_on(self._home, event.session)
+        marks.note_on(self._home, event.session)
         return self._passes_pauses(event, visit._replace(ts=clock.now()), clock.now())
 
     def admits_past(self, event: Event, visit: Visit) -> bool:

@@ -5,7 +5,7 @@ number for an id. Anything else is refused with a message that names the field.
 """
 
 import os
-from typing import Any
+from typing import Any, get_args
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
@@ -107,4 +107,4 @@ def _time(value: Any) -> int | None:
 
 
 def _is_one_of(value: object, literal: Any) -> bool:
-    return value in literal.__args__
+    return value in get_args(literal)

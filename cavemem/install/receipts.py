@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -24,7 +25,7 @@ class Claim:
     value: Any = None  # what we put there
     previous: list[Any] = field(default_factory=list)  # what it replaced, if anything
 
-    @property
+    @cached_property
     def slot(self) -> str:
         """The same across installs, though the value may change."""
         identity = None

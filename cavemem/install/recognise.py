@@ -48,10 +48,8 @@ def calls(handler: Any, names: Collection[str] | None = _COMMAND_KEYS) -> list[C
     return found
 
 
-def own_calls(item: Any, in_groups: bool = True) -> list[Call]:
+def own_calls(item: Any) -> list[Call]:
     """The lines in a value that we wrote ourselves, whatever their keys."""
-    if not in_groups:
-        return calls(item, None)
     for way in in_list([item], lambda handler: bool(calls(handler, None))):
         handler: Any = [item]
         for key in way:

@@ -9,8 +9,8 @@ from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import Place
 from cavemem.context.budget import Context
-from cavemem.memory import forgetting, replies, retention
-from cavemem.memory.arguments import Agent, Filter, Selection
+from cavemem.memory import forgetting, replies, retention, views
+from cavemem.memory.arguments import Agent, Filter, Selection, checked_kinds, checked_limit
 from cavemem.memory.models import embeddings
 from cavemem.memory.notes import reviews, saving, summaries, versions
 from cavemem.memory.reading import (
@@ -183,7 +183,10 @@ class Memory:
 
     def knowledge(self, *kinds: str, limit: int = 20) -> list[replies.Record]:
         """List the saved records that are confirmed and not superseded, the newest first."""
-        return listings.knowledge(self._workspace, kinds, limit)
+        found = self.store.knowledge.current(
+            self._workspace.project_id(), checked_kinds(kinds), limit
+        )
+        return list(map(views.whole, found))
 
     def projects(self) -> list[replies.StoredProject]:
         """List the projects in this store."""
@@ -217,7 +220,8 @@ class Memory:
 
     def pending(self, *, all_projects: bool = False) -> list[replies.Record]:
         """List the records that await review."""
-        return reviews.pending(self._workspace, all_projects)
+        found = self.store.knowledge.pending(self._workspace.project_or_all(all_projects))
+        return list(map(views.whole, found))
 
     def review(self, id: int | str, action: str, resolution: str | None = None) -> replies.Reviewed:
         """Change a record's status: `confirm`, `deprecate`, `resolve`, or `reject`, which forgets it."""
@@ -295,7 +299,9 @@ class Memory:
         return all_stores.proposals(self._workspace, all_projects)
 
     def notes(self, kinds: Iterable[str], limit: int, offset: int = 0) -> list[replies.Record]:
-        return listings.notes(self._workspace, kinds, limit, offset)
+        kinds, limit = checked_kinds(kinds), checked_limit(limit, 1)
+        found = self.store.reports.current_notes(self._workspace.project_id(), kinds, limit, offset)
+        return list(map(views.whole, found))
 
     def record(self, id: int | str) -> Record:
         return record_named(self.store, id)
@@ -313,9 +319,6 @@ class Memory:
         self, session_id: str, limit: int, offset: int | None = None, around: str | None = None
     ) -> replies.Conversation:
         return conversations.page(self._workspace, session_id, limit, offset, around)
-
-    def session_records(self, session_id: str, limit: int, offset: int) -> replies.SessionRecords:
-        return listings.session_records(self._workspace, session_id, limit, offset)
 
     def last_summary(self, session_id: str | None = None) -> replies.Summary | None:
         return summaries.last_summary(self._workspace, session_id)

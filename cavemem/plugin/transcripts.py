@@ -1,6 +1,6 @@
 """Past sessions, as an adapter finds them on disk."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,16 +19,12 @@ class Transcript:
 
     name: str
     size: int  # in bytes, roughly; for progress
-    read: Callable[[], Iterable[Event | None]]
+    read: Callable[[], Iterable[Entry]]
     stamp: str = ""  # changes when the transcript does; while it stays, nothing is read again
     read_from: Callable[[int], Iterable[Entry]] | None = None  # see `of_growing_file`
 
-    def entries(self, start: int = 0) -> Iterable[Entry]:
-        """`start` is 0, or an offset that an earlier call has yielded."""
-        return self.read_from(start) if self.read_from else self.read()
-
     @classmethod
-    def of_file(cls, path: Path, read: Callable[[Path], Iterable[Event | None]]) -> Self:
+    def of_file(cls, path: Path, read: Callable[[Path], Iterable[Entry]]) -> Self:
         if not path.is_file():
             return cls(str(path), 0, lambda: read(path))
         return cls(str(path), path.stat().st_size, lambda: read(path), files.stamp(str(path)))
@@ -37,14 +33,10 @@ class Transcript:
     def of_growing_file(cls, path: Path, read: Callable[[Path, int], Iterable[Entry]]) -> Self:
         """For a file that is only appended to. `read` takes the offset at which to start, and also
         yields each offset at which a later call may start."""
-        whole = cls.of_file(path, lambda _: _events(read(path, 0)))
+        whole = cls.of_file(path, lambda _: read(path, 0))
         return replace(whole, read_from=partial(read, path))
 
     @classmethod
     def of_rows(cls, name: str, size: int, read: Callable[[int], Iterable[Entry]]) -> Self:
         """For a session in a database, whose size grows. `read` takes the row at which to start."""
-        return cls(name, int(size), lambda: _events(read(0)), str(int(size)))
-
-
-def _events(entries: Iterable[Entry]) -> Iterator[Event | None]:
-    return (entry for entry in entries if not isinstance(entry, int))
+        return cls(name, int(size), partial(read, 0), str(int(size)))

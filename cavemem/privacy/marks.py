@@ -13,14 +13,14 @@ from contextlib import suppress
 
 from cavemem.base import clock, files, ids
 from cavemem.base.home import Home
-from cavemem.privacy.switches import MARKS_FOLDER
 
 PAUSED, PRIVATE = ".paused", ".private"  # the kinds of gap, as the ends of their files' names
+_FOLDER = "off"
 _ON = "on "
 
 
 def note_off(home: Home, session: str, event_id: str) -> None:
-    files.private_folder(home.path(MARKS_FOLDER))
+    files.private_folder(home.path(_FOLDER))
     _append(_path(home, session), ids.slug(event_id) if event_id else "off")
 
 
@@ -58,13 +58,13 @@ def first_gap(home: Home, session: str, kinds: tuple[str, ...] = ("", PAUSED, PR
 def event_digests(home: Home) -> set[str]:
     """By these, the copies in a forked session's transcript are recognised."""
     found: set[str] = set()
-    for name in files.names_in(home.path(MARKS_FOLDER)):
-        found.update(_lines(home.path(MARKS_FOLDER, name)) or ())
+    for name in files.names_in(home.path(_FOLDER)):
+        found.update(_lines(home.path(_FOLDER, name)) or ())
     return found
 
 
 def _path(home: Home, session: str) -> str:
-    return os.path.join(home.path(MARKS_FOLDER), ids.slug(session))
+    return os.path.join(home.path(_FOLDER), ids.slug(session))
 
 
 def _append(path: str, line: str) -> None:

@@ -10,7 +10,6 @@ from cavemem.base.text import composed, folded
 
 DISABLE_VARIABLE = "CAVEMEM_DISABLE"
 PAUSES_FILE = "pauses.json"
-MARKS_FOLDER = "off"
 _IGNORES_CASE = sys.platform in ("darwin", "win32")
 
 

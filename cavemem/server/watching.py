@@ -8,6 +8,7 @@ from cavemem.base.home import Home
 from cavemem.base.project import locate
 from cavemem.importers import history
 from cavemem.install.installer import Installer
+from cavemem.plugin.events import Event
 from cavemem.plugin.host import Adapter
 from cavemem.plugin.installed import installed
 from cavemem.plugin.transcripts import Transcript
@@ -78,6 +79,6 @@ def _keep_out(home: Home, changed: list[Transcript]) -> None:
     """Mark this project's sessions as a hook would, so that no later import reads them."""
     here = locate(os.getcwd()).worktree
     for transcript in changed:
-        first = next(filter(None, transcript.read()), None)
+        first = next((one for one in transcript.read() if isinstance(one, Event)), None)
         if first and locate(first.cwd).worktree == here:
             marks.note_off(home, first.session, "")

@@ -177,6 +177,13 @@ class Database:
         return StoreError(f"{self.path} failed: {message}. `cavemem doctor` says what to do.")
 
 
+class Queries:
+    """A group of queries on one subject."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+
 def cannot_open(path: str, error: Exception) -> StoreError:
     return StoreError(f"Cannot open {path}: {error}. `cavemem doctor` says what to do.")
 

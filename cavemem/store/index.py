@@ -15,7 +15,7 @@ from functools import lru_cache
 from itertools import chain, filterfalse
 
 from cavemem.base.text import composed
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.model import CAPTURED, Draft, Record
 
 SIZE_BITS = 4
@@ -100,10 +100,7 @@ def rough_length(row: int) -> float:
     return _SIZES[row % SIZE_CLASSES]
 
 
-class Index:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Index(Queries):
     def add(self, project: int, record: int, content: Draft | Record) -> None:
         if self._db.unindexed is None:
             self._db.run(_INSERT, _row(project, record, content))

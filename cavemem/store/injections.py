@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from cavemem.base import ids
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 
 BRIEFING = "briefing"
 HANDOFF = "handoff"
@@ -13,10 +13,7 @@ _TWIN_MS = 3000
 _IN_CONTEXT = "session = ?1 AND ts >= (SELECT context_since FROM sessions WHERE key = ?1)"
 
 
-class Injections:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Injections(Queries):
     def claim(
         self, session: int, ts: int, kind: str, text: str, tokens: int, shown: Sequence[int]
     ) -> bool:

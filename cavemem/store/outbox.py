@@ -6,7 +6,7 @@ mirror is on.
 
 from typing import Literal, NamedTuple
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 
 Subject = Literal["record", "session", "tombstone", "dated tombstone"]
 
@@ -30,10 +30,7 @@ class Change(NamedTuple):
     id: int
 
 
-class Outbox:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Outbox(Queries):
     def is_open(self) -> bool:
         query = "SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND name = 'outbox_added'"
         return self._db.exists(query)

@@ -2,15 +2,12 @@
 
 import json
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.index import JOIN_RECORDS
 from cavemem.store.scope import Scope
 
 
-class Postings:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Postings(Queries):
     def matching(self, expression: str, scope: Scope, limit: int) -> list[int]:
         """The newest rows that match an FTS5 expression, up to `limit` for each range of rows."""
         filters, values = scope.conditions()

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 
 TERM_BITS = 23  # a term is a digest of a word, which SQLite then stores in three bytes
@@ -43,10 +43,7 @@ class Totals(NamedTuple):
     last_session: int
 
 
-class Profiles:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Profiles(Queries):
     def put(
         self, project: int, profile: Profile, weights: Mapping[int, int], tasks: list[PastTask]
     ) -> None:

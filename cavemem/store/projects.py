@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cavemem.base import clock, ids
 from cavemem.base.project import Place
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 
 
 class Project(NamedTuple):
@@ -18,10 +18,7 @@ class Project(NamedTuple):
     merged: list[str]  # the UUIDs of the projects that were joined with it
 
 
-class Projects:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Projects(Queries):
     def find(self, place: Place) -> int | None:
         """The project of a checkout: by its path, else by its remote, else by its name."""
         by_path = self._alias("path", place.root)

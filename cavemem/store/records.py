@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from cavemem.base.ids import digest
 from cavemem.store import fields
-from cavemem.store.database import Database, Row, Values
+from cavemem.store.database import Database, Queries, Row, Values
 from cavemem.store.fields import pack
 from cavemem.store.index import Index
 from cavemem.store.model import (
@@ -66,12 +66,8 @@ def _record(row: Row) -> Record:
     return Record._make([*columns, details, text.decode(errors="replace")])
 
 
-class Records:
+class Records(Queries):
     """The methods that write must be called inside a transaction."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._index = Index(db)
 
     def is_known(self, draft: Cleared) -> bool:
         """Whether this very record is stored already, or was forgotten."""
@@ -82,7 +78,7 @@ class Records:
         values = columns(draft)
         values.update(id=id_, project=project, session=session)
         added = self._db.run(_INSERT, values).lastrowid or 0
-        self._index.add(project, added, draft)
+        Index(self._db).add(project, added, draft)
         self.queue_for_embedding(added)
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
         if draft.kind in CAPTURED:
@@ -97,7 +93,7 @@ class Records:
 
     def reindex(self) -> None:
         """Build the keyword index anew."""
-        self._index.rebuild(stream(self._db, "ORDER BY r.project, r.id"))
+        Index(self._db).rebuild(stream(self._db, "ORDER BY r.project, r.id"))
 
     def is_redelivery(self, session: int, draft: Cleared) -> bool:
         """Whether an event that has no id repeats the session's last record at once."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cavemem.base.text import composed
 from cavemem.store import records
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.index import JOIN_RECORDS, record_id, spaced
 from cavemem.store.model import CAPTURED, KINDS, Record
@@ -50,10 +50,7 @@ def _phrase(path: str) -> str:
     return '"' + spaced(composed(path)).replace('"', " ") + '"'
 
 
-class Reports:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Reports(Queries):
     def page(
         self, project: int, kinds: Iterable[str], status: str | None, limit: int, offset: int
     ) -> list[Record]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cavemem.base.project import Place
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.index import Index
 from cavemem.store.knowledge import Knowledge
@@ -13,10 +13,7 @@ from cavemem.store.sessions import Sessions
 from cavemem.store.states import States
 
 
-class Retention:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Retention(Queries):
     def older_than(self, kinds: Iterable[str], ts: int) -> list[int]:
         query = "SELECT id FROM records WHERE kind IN (SELECT value FROM json_each(?)) AND ts < ?"
         return self._db.column(query, (pack(list(kinds)), ts))

@@ -1,6 +1,6 @@
 """Rewriting and deleting records, with all that was derived from them."""
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.index import Index
 from cavemem.store.model import CAPTURED, Cleared, Record
 from cavemem.store.records import Records, columns
@@ -15,21 +15,17 @@ WHERE id = :id
 """
 
 
-class Revisions:
+class Revisions(Queries):
     """Use it inside a transaction."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._index = Index(db)
 
     def rewrite(self, old: Record, new: Cleared, spread: bool = True) -> None:
         """Give a record new content. If it is shared, `spread` has the change sent to the team."""
         if spread:
             Sharing(self._db).note_change(old)
         self._drop_state(old)
-        self._index.remove(old)
+        Index(self._db).remove(old)
         self._db.run(_REWRITE, columns(new) | {"id": old.id})
-        self._index.add(old.project, old.id, new)
+        Index(self._db).add(old.project, old.id, new)
         if new.text != old.text:
             Records(self._db).queue_for_embedding(old.id)
 
@@ -38,7 +34,7 @@ class Revisions:
         if not self._db.run("DELETE FROM records WHERE id = ?", (record.id,)).rowcount:
             return
         self._drop_state(record)
-        self._index.remove(record)
+        Index(self._db).remove(record)
         Vectors(self._db).drop(record.id)
         self._db.run("UPDATE projects SET records = records - 1 WHERE id = ?", (record.project,))
         pass_on = """UPDATE records SET superseded_by = (SELECT id FROM records WHERE id = ?)

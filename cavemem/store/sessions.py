@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import Session, Visit
 
@@ -36,10 +36,7 @@ class SessionFilter(NamedTuple):
 ANY_SESSION = SessionFilter()
 
 
-class Sessions:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Sessions(Queries):
     def touch(self, project: int, visit: Visit) -> int:
         """Note that the session was alive, which reopens one that had ended. Returns its key."""
         values = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cavemem.store import records
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import WRITTEN, Record
 
@@ -19,10 +19,7 @@ class Link(NamedTuple):
     changes: int
 
 
-class Sharing:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Sharing(Queries):
     def link(self, uuid: str, remote: str, mine: bool, changes: int) -> None:
         """The link keeps the record's id, by which it can be withdrawn after it has been pruned."""
         insert = """INSERT OR IGNORE INTO shared (uuid, remote, mine, changes, record)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cavemem.store import records
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import Record, Session
 from cavemem.store.profiles import Profiles
@@ -28,10 +28,7 @@ class Entry(NamedTuple):
     has_edits: bool
 
 
-class States:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class States(Queries):
     def get(self, session: int) -> Stored | None:
         query = "SELECT version, last_id, last_ts, state FROM states WHERE session = ?"
         for row in self._db.rows(query, (session,)):

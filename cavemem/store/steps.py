@@ -45,9 +45,6 @@ class Plan(NamedTuple):
     items: tuple[PlanItem, ...]
     partial: bool = False
 
-    def open_items(self) -> list[str]:
-        return [item.text for item in self.items if item.is_open]
-
 
 class Proposal(NamedTuple):
     """The agent put a plan to the user, who approved it or declined. The plan is the call's input."""

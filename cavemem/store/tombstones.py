@@ -12,7 +12,7 @@ from typing import NamedTuple
 from cavemem.base import clock
 from cavemem.base.ids import digest, slug
 from cavemem.base.project import Place
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 from cavemem.store.model import CAPTURED, Draft, Record
 from cavemem.store.projects import Project
 
@@ -101,10 +101,7 @@ def keys_at(place: Place) -> list[int]:
     return keys
 
 
-class Tombstones:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Tombstones(Queries):
     def exist(self) -> bool:
         """Usually not, and then nothing need be hashed."""
         return self._db.exists("SELECT 1 FROM forgotten UNION ALL SELECT 1 FROM dated_tombstones")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cavemem.base.ids import digest
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 
 
 class Position(NamedTuple):
@@ -11,11 +11,8 @@ class Position(NamedTuple):
     offset: int  # where reading can begin again
 
 
-class Transcripts:
+class Transcripts(Queries):
     """A transcript is kept by a digest of its name, which would outlive a forgotten project."""
-
-    def __init__(self, db: Database) -> None:
-        self._db = db
 
     def position(self, name: str) -> Position:
         query = "SELECT stamp, position FROM transcripts WHERE name = ?"

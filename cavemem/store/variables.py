@@ -1,12 +1,9 @@
 """A few named values that belong to the store, such as the vectors' model and the sync's position."""
 
-from cavemem.store.database import Database
+from cavemem.store.database import Queries
 
 
-class Variables:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-
+class Variables(Queries):
     def __getitem__(self, name: str) -> str:
         """The value, or an empty string if it was never set."""
         return str(self._db.value("SELECT value FROM notes WHERE name = ?", (name,)) or "")

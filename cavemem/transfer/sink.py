@@ -5,8 +5,7 @@ import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
-from types import TracebackType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from cavemem.base.home import Home
 from cavemem.base.ids import digest
@@ -93,17 +92,12 @@ class Sink:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *failure: Any) -> None:
         with ExitStack() as closing:
             for store in self._stores.values():
                 closing.enter_context(store)
-            self._transaction.__exit__(kind, error, traceback)
-            if error is None:
+            self._transaction.__exit__(*failure)
+            if not any(failure):
                 for store in self._stores.values():
                     self._finish(store)
 

@@ -173,7 +173,8 @@ def sessions(
 @route("GET", "/sessions/{id}")
 def session(memory: Memory, id: str, limit: int = 50, offset: int = 0) -> replies.SessionRecords:
     """A session's records, in order."""
-    return memory.session_records(id, limit, offset)
+    found = memory.conversation(id, limit, offset)
+    return {"session": found["session"], "records": list(found["entries"])}
 
 
 @route("DELETE", "/sessions/{id}")

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.real
 KILLED_AT_A_STATEMENT = """
 import os, sys
 from cavemem.base.home import Home
-from cavemem.store import database, upgrade
+from cavemem.store import Store, database
 connect, left = database.sqlite3.connect, int(sys.argv[1])
 def die(statement):
     global left

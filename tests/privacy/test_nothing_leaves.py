@@ -22,7 +22,7 @@ from pathlib import Path
 from support import mcp_client
 from support.sandbox import Sandbox, eventually
 
-box = Sandbox(Path(sys.argv[1]), Path(sys.argv[2]), {"PYTHONDONTWRITEBYTECODE": "1"})
+box = Sandbox(Path(sys.argv[1]), Path(sys.argv[2]), {"PYTHONDONTWRITEBYTECODE": "1"}).with_processes()
 atexit.register(box.cli, "stop")  # strace waits for the worker
 session = box.session()
 session.start()

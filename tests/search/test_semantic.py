@@ -146,7 +146,7 @@ def test_a_record_that_the_provider_refuses_is_set_aside(box, status):
 
 def test_a_provider_that_hangs_leaves_keyword_search(box, monkeypatch):
     stores.fill(box, ["car"])
-    monkeypatch.setattr("cavemem.memory.embeddings._QUERY_SECONDS", 0.2)
+    monkeypatch.setattr("cavemem.memory.models.embeddings._QUERY_SECONDS", 0.2)
     with service(lambda r: HANG if "red car" in r.body["input"][0] else embeddings(r)) as served:
         box.configure(embedding={"provider": "ollama", "endpoint": served.url})
         box.cli("reindex")

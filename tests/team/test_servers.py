@@ -97,30 +97,41 @@ def test_redact_takes_a_shared_secret_back(team):
     assert "123456" not in team.everything()
 
 
-def test_a_released_server_upgrades_in_place_and_released_members_keep_syncing(server, tmp_path):
-    admin = releases.running(Sandbox.create(tmp_path / "admin"))
+@pytest.mark.parametrize("release", [releases.FORMAT_1, releases.FORMAT_2])
+def test_a_released_server_is_migrated_with_all_that_it_holds(server, tmp_path, release):
+    admin = releases.running(Sandbox.create(tmp_path / "admin"), release)
     admin.git("remote", "add", "origin", REMOTE)
     team = Team(server, tmp_path, admin=admin)
+    team.add("alice")
     team.add("bob")
-    bob, alice = releases.running(team.machine("bob")), team.member("alice")
-    bob.cli("team", "join", team.urls["bob"])
-    bob.cli("team", "share", bob.remember("From before"))
-    assert "team init" in alice.cli("team", "mirror", "on", "--yes", status=1).stderr
-    assert sync(alice)[0]["received"] == 1
+    alice, bob = team.machine("alice"), team.machine("bob")
+    old_bob = releases.running(bob, release)
+    old_bob.cli("team", "join", team.urls["bob"])
+    old_bob.cli("team", "share", old_bob.remember("From before"))
+    has_tasks_and_mirrors = release == releases.FORMAT_2
+    if has_tasks_and_mirrors:
+        fix_rounding(old_bob.session())
+        old_bob.cli("team", "share", "--task", "--yes")
+        old_bob.cli("team", "mirror", "on", "--yes")
+    assert "team init" in alice.cli("team", "join", team.urls["alice"], status=1).stderr
 
     assert alice.json("team", "init", team.url) == {"created": False, "upgraded": True}
-    alice.cli("team", "mirror", "on", "--yes")
-    fix_rounding(alice.quick_session())
-    alice.cli("team", "share", "--task", "--yes")
-    alice.cli("review", "1", "deprecate")
+    assert alice.json("team", "init", team.url) == {"created": False, "upgraded": False}
+    assert "Upgrade cavemem" in old_bob.cli("team", "sync", status=1).stderr
+    alice.cli("team", "join", team.urls["alice"])
+    (note,) = alice.search("From before", "--type", "note")
+    assert note["author"] == team.name("bob")
+    alice.cli("review", note["id"], "deprecate")
     bob.cli("team", "share", bob.remember("From after"))
-    sync(alice)
-    bob.cli("team", "sync")
+    sync(alice, bob)
     assert alice.search("From after")[0]["author"] == team.name("bob")
-    assert bob.search("invoice totals")[0]["author"] == team.name("alice")
     assert bob.sql("SELECT status FROM records WHERE id = 1") == [("deprecated",)]
 
-    # The released commands still manage members, whose mirrors then work, and go with them.
-    assert team.mirroring("carol", "carol").json("team", "status")["mirror"]["on"]
-    admin.cli("team", "remove-user", team.url, team.name("alice"))
-    assert team.sql("admin", "SELECT count(*) FROM cavemem.mirrored") == [(0,)]
+    laptop = team.machine("laptop")
+    laptop.cli("team", "join", team.urls["bob"])
+    laptop.cli("team", "mirror", "on", "--yes")
+    assert laptop.json("team", "status")["mirror"]["on"]
+    if has_tasks_and_mirrors:
+        assert alice.json("handoff")["task"]["author"] == team.name("bob")
+        assert sorted(laptop.texts()) == sorted(bob.texts())
+        assert alice.json("team", "mirror", "on", "--yes")["mirror"]["received"] == 0

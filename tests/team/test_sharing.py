@@ -171,10 +171,10 @@ def test_offline_changes_wait_and_every_failure_is_explained_without_the_url(tea
     finally:
         server.start()
     assert sync(alice)[0]["sent"] == 1
-    assert alice.json("team", "status")["schema"] == 1
+    assert alice.json("team", "status")["schema"] == 2
+    team.sql("admin", "UPDATE cavemem.version SET number = 3")
+    assert "version 3" in str(alice.problems())
     team.sql("admin", "UPDATE cavemem.version SET number = 2")
-    assert "version 2" in str(alice.problems())
-    team.sql("admin", "UPDATE cavemem.version SET number = 1")
     team.admin.cli("team", "remove-user", team.url, team.name("alice"))
     assert "no longer a member" in alice.cli("team", "sync", status=1).stderr
     (holder,) = [

@@ -155,7 +155,7 @@ def test_a_task_that_is_written_with_psql_stays_text(team):
         "todos": "not a list",
     }
     insert = """INSERT INTO cavemem.records (project, uuid, kind, ts, text, fields, status)
-                VALUES ('example.com/acme/shop', %s, 'summary', 1, %s, %s, 'confirmed')"""
+                VALUES ('example.com/acme/shop', %s, 'task', 1, %s, %s, 'confirmed')"""
     team.sql("mallory", insert, uuid.uuid4(), fields["title"], json.dumps(fields))
     printed = bob.cli("handoff").stdout
     assert team.name("mallory") in printed

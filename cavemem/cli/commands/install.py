@@ -100,7 +100,7 @@ def _warn_of_throwaway_program() -> None:
     if programs.is_throwaway(program):
         warn(
             f"{program} is in a temporary place or virtual environment; if that is deleted, "
-            "capture stops. For a lasting one, use `uv tool install` or `pipx install`."
+            "capture stops. `uv tool install` and `pipx install` put it in your home folder."
         )
 
 

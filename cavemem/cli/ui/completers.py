@@ -1,7 +1,9 @@
 """What the shell offers for an argument. None of these may fail, or create a store."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -32,25 +34,23 @@ def kinds(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
 
 
 def notes(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
-    with suppress(CavememError, OSError), Memory() as memory:
-        if memory.has_store:
-            found = memory.notes([], _OFFERED, 0)
-            return _described(start, {str(note["id"]): note["content"] for note in found})
-    return []
+    found = _stored(lambda memory: memory.notes([], _OFFERED))
+    return _described(start, {str(note["id"]): note["content"] for note in found})
 
 
 def sessions(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
-    with suppress(CavememError, OSError), Memory() as memory:
-        if memory.has_store:
-            found = memory.sessions(limit=_OFFERED)
-            return _described(start, {session["id"]: session["title"] for session in found})
-    return []
+    found = _stored(lambda memory: memory.sessions(_OFFERED))
+    return _described(start, {session["id"]: session["title"] for session in found})
 
 
 def projects(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
+    return _starting_with(start, [project["name"] for project in _stored(Memory.projects)])
+
+
+def _stored(read: Callable[[Memory], list[Any]]) -> list[Any]:
     with suppress(CavememError, OSError), Memory() as memory:
         if memory.has_store:
-            return _starting_with(start, [project["name"] for project in memory.projects()])
+            return read(memory)
     return []
 
 

@@ -12,11 +12,6 @@ from cavemem.store.model import Record
 _PROPOSERS = {"user": "you", "import": "an import"}
 
 
-def pending(workspace: Workspace, all_projects: bool) -> list[replies.Record]:
-    found = workspace.store.knowledge.pending(workspace.project_or_all(all_projects))
-    return [views.whole(record) for record in found]
-
-
 def proposals(workspace: Workspace, all_projects: bool) -> list[replies.Proposal]:
     """What awaits review, with all that bears on the verdict."""
     store = workspace.store

@@ -33,20 +33,6 @@ def records(
     return [views.whole(record) for record in found]
 
 
-def knowledge(workspace: Workspace, kinds: Iterable[str], limit: int) -> list[replies.Record]:
-    found = workspace.store.knowledge.current(workspace.project_id(), checked_kinds(kinds), limit)
-    return [views.whole(record) for record in found]
-
-
-def notes(
-    workspace: Workspace, kinds: Iterable[str], limit: int | None, offset: int
-) -> list[replies.Record]:
-    found = workspace.store.reports.current_notes(
-        workspace.project_id(), checked_kinds(kinds), checked_limit(limit, _PAGE), offset
-    )
-    return [views.whole(record) for record in found]
-
-
 def sessions(
     store: Store, scope: Scope, limit: int | None, wanted: SessionFilter = ANY_SESSION
 ) -> list[replies.Session]:
@@ -89,15 +75,6 @@ def _first_step(store: Store, session: Session) -> str:
             label = "A subagent's work: " if first.details.agent else ""
             return label + first.input
     return ""
-
-
-def session_records(
-    workspace: Workspace, session_id: str, limit: int | None, offset: int
-) -> replies.SessionRecords:
-    store, session = workspace.store, workspace.session(session_id)
-    ids = store.records.ids_of(session.key)[offset:]
-    page = in_order(store, ids[: checked_limit(limit, _PAGE)])
-    return {"session": views.session(session), "records": [views.whole(record) for record in page]}
 
 
 def timeline(

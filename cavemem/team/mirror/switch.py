@@ -27,17 +27,13 @@ def on_server(server: Server) -> str | None:
 
 
 def create(server: Server) -> None:
-    if on_server(server) is None:
-        server.execute(
-            "INSERT INTO cavemem.mirrors (owner) VALUES (current_user) ON CONFLICT DO NOTHING"
-        )
+    insert = "INSERT INTO cavemem.mirrors (owner) VALUES (current_user) ON CONFLICT DO NOTHING"
+    server.execute(insert)
 
 
 def delete(server: Server) -> bool:
     """Returns whether there was a copy."""
-    exists = on_server(server) is not None
-    server.execute("DELETE FROM cavemem.mirrors WHERE owner = current_user")
-    return exists
+    return bool(server.execute("DELETE FROM cavemem.mirrors WHERE owner = current_user").rowcount)
 
 
 def prepared(store: Store, id_: str) -> Mirror:
