@@ -46,7 +46,7 @@ def day(ms: int) -> str:
 
 def short(ms: int) -> str:
     """The local time to the minute, for people and models."""
-    local = min(max(ms + local_offset(ms), 0), LAST)
+    local = min(ms + local_offset(ms), LAST)
     return iso(local).rpartition(":")[0].replace("T", " ")
 
 

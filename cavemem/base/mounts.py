@@ -1,6 +1,7 @@
 """Noticing a network file system, where SQLite's WAL corrupts: it needs shared memory."""
 
 import os
+import sys
 
 TABLE = "/proc/self/mounts"  # Linux only
 _NETWORK = (
@@ -9,6 +10,8 @@ _NETWORK = (
     "cifs",
     "smb3",
     "smbfs",
+    "afpfs",
+    "webdav",
     "9p",
     "afs",
     "ceph",
@@ -23,14 +26,22 @@ def network_mount(path: str) -> str:
     real = os.path.realpath(path)
     if real.startswith("\\\\"):
         return f"{os.path.splitdrive(real)[0]} (a network share)"
+    point, kind = "", ""
+    for mounted, its_kind in _mounts():
+        if len(mounted) >= len(point) and f"{real}/".startswith(mounted.rstrip("/") + "/"):
+            point, kind = mounted, its_kind
+    return f"{point} ({kind})" if kind in _NETWORK else ""
+
+
+def _mounts() -> list[tuple[str, str]]:
+    """Each mount point, with the kind of its file system."""
+    if sys.platform == "darwin":
+        import psutil  # it takes longer to load than a whole hook may
+
+        return [(one.mountpoint, one.fstype) for one in psutil.disk_partitions(all=True)]
     try:
         with open(TABLE, errors="replace") as file:
-            lines = file.readlines()
+            rows = [line.split(" ", 3) for line in file]
     except OSError:
-        return ""
-    point, kind = "", ""
-    for fields in (line.split(" ", 3) for line in lines):
-        mounted = fields[1].replace("\\040", " ")
-        if len(mounted) >= len(point) and f"{real}/".startswith(mounted.rstrip("/") + "/"):
-            point, kind = mounted, fields[2]
-    return f"{point} ({kind})" if kind in _NETWORK else ""
+        return []
+    return [(row[1].replace("\\040", " "), row[2]) for row in rows]

@@ -1,10 +1,16 @@
 """Which project a folder belongs to, found by reading `.git` and running nothing."""
 
 import os
+import sys
+from contextlib import suppress
 from typing import NamedTuple
 
 from cavemem.base.text import well_formed
 
+if sys.platform == "darwin":
+    import fcntl
+
+_MAC_MAX_PATH = 1024
 _MAX_NAME = 500
 _MAX_BRANCH = 200
 _SHORT_HASH = 8
@@ -35,7 +41,8 @@ def locate(folder: str) -> Place:
         start = os.path.realpath(folder)
     except ValueError:  # no file system has such a name
         start = os.path.realpath(well_formed(folder))
-    home = os.path.realpath(os.path.expanduser("~"))
+    start = _as_the_disk_spells(start)
+    home = _as_the_disk_spells(os.path.realpath(os.path.expanduser("~")))
     current = start
     # A home folder kept in git for its dotfiles does not make all below it one project.
     while current != home or current == start:
@@ -48,13 +55,26 @@ def locate(folder: str) -> Place:
     return Place(well_formed(start), well_formed(start))
 
 
+def _as_the_disk_spells(folder: str) -> str:
+    """A Mac's disk takes a name in any letter case, and `realpath` keeps the one that was given."""
+    if sys.platform == "darwin":
+        with suppress(OSError, ValueError):
+            opened = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                name = fcntl.fcntl(opened, fcntl.F_GETPATH, bytes(_MAC_MAX_PATH))
+            finally:
+                os.close(opened)
+            return os.fsdecode(name.partition(b"\0")[0])
+    return folder
+
+
 def relative_name(path: str, cwd: str, worktree: str) -> str:
     """From the worktree's root, so that a name means the same file in every checkout."""
     full = os.path.normpath(os.path.join(cwd, well_formed(path)))
     inside = worktree.rstrip(os.sep) + os.sep
     if not full.startswith(inside):
         folder, name = os.path.split(full)
-        real = os.path.join(os.path.realpath(folder), name)
+        real = os.path.join(_as_the_disk_spells(os.path.realpath(folder)), name)
         if real.startswith(inside):
             full = real
     return full.removeprefix(inside).replace(os.sep, "/")[:_MAX_NAME]

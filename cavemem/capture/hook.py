@@ -6,7 +6,7 @@ from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
 from cavemem.capture import follow_up, stdin
-from cavemem.ingest import drafts, validation
+from cavemem.ingest import belonging, drafts, validation
 from cavemem.ingest.admission import Admission
 from cavemem.plugin import codecs
 from cavemem.plugin.codecs import Codec
@@ -30,7 +30,7 @@ def run(argv: list[str]) -> str:
         flags = {"--home": probe, "--db": f"{probe}/memory.db"}
     home = Home(flags["--home"], flags["--db"])
     if len(words) < 2:
-        _log_failure(home, "hook", CavememError(_USAGE))
+        log_failure(home, "hook", CavememError(_USAGE))
         return ""
     ide, name, *stray = words
     if stray:  # perhaps a flag of a later version; the event itself is good
@@ -63,10 +63,6 @@ def _may_touch_files(command: str) -> bool:
     return not _FILE_PROGRAMS.isdisjoint(command.split())
 
 
-def _log_failure(home: Home, source: str, error: BaseException) -> None:
-    log_failure(home, source, error)
-
-
 class _Hook:
     def __init__(self, home: Home, ide: str, name: str) -> None:
         self._home = home
@@ -82,7 +78,7 @@ class _Hook:
             for event in self._events(payload):
                 contexts.append(self._take_or_log(event))
         except (Exception, SystemExit) as error:
-            _log_failure(self._home, self._source, error)
+            log_failure(self._home, self._source, error)
         if self._codec is None:
             return ""
         return self._codec.encode(self._name, "\n".join(filter(None, contexts)))
@@ -118,12 +114,15 @@ class _Hook:
         try:
             return self._take(validation.live_event(event), self._codec.CONTEXT)
         except Exception as error:
-            _log_failure(self._home, self._source, error)
+            log_failure(self._home, self._source, error)
             return ""
 
     def _take(self, event: Event, rules: ContextRules) -> str:
         """Store the event, and return what the model should be told."""
         settings = self._home.settings
+        if event.may_be_subagent:
+            event = belonging.under_its_parent(event, self._ide, self._home, drafts.place_of(event))
+        event = belonging.in_its_root(event)
         place = drafts.place_of(event)
         visit = drafts.visit(event, self._ide, place)
         if not Admission(self._home).admits_live(event, visit):
@@ -168,7 +167,7 @@ class _Hook:
 
     def _spool(self, home: Home, visit: Visit, draft: Cleared | None, cause: Exception) -> None:
         if not isinstance(cause, StoreBusy | OldFormat):
-            _log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
+            log_failure(home, self._source, CavememError(f"{cause} The event goes to the spool."))
         spool.put(home, visit, draft)
         log.write(home, "debug", self._source, "spooled")
         if isinstance(cause, OldFormat):
@@ -183,7 +182,7 @@ class _Hook:
         except StoreBusy:
             pass
         except Exception as error:
-            _log_failure(store.home, self._source, error)
+            log_failure(store.home, self._source, error)
 
     def _noted_files(
         self, store: Store, filed: Filed | None, draft: Cleared | None, rules: ContextRules

@@ -138,6 +138,8 @@ class Replier:
         reader = self._caught_up_reader()
         task = self._asked_for(reader, prompt) if is_asked else self._arrived(reader)
         given = store.injections.handed_over(session)
+        if is_asked and self._rules.may_lose_start and len(store.records.turn_marks(session)) == 1:
+            given = set()
         if task is None or (task.work.request or task.work.shared) in given:
             return ""
         room = min(self._room, self._settings["context.handoffTokens"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cavemem.base.errors import CavememError
-from cavemem.doctor import health, wiring
+from cavemem.doctor import health, silence, versions, wiring
 from cavemem.install.installer import Installer
 from cavemem.plugin.host import Adapter
 from cavemem.plugin.ide import Finding
@@ -34,6 +34,9 @@ def checks(installer: Installer, named: Sequence[Adapter]) -> Iterator[Check]:
         for target in targets:
             findings = wiring.findings(installer, adapter, installer.as_installed(adapter, target))
             yield from (Check(ide, finding) for finding in dict.fromkeys(findings))
+        if targets:
+            yield from (Check(ide, finding) for finding in versions.findings(adapter.ide))
+        yield from (Check(ide, finding) for finding in silence.findings(installer, adapter))
         if named and not targets:
             yield Check(ide, _not_installed(installer, adapter))
     if not wired and not named:
@@ -51,6 +54,8 @@ def repair(installer: Installer, named: Sequence[Adapter]) -> Iterator[str]:
         except (CavememError, OSError) as error:
             yield f"Could not repair {adapter.ide.name}: {error}"
     yield from health.repair(installer.home)
+    for adapter in named or installer.host.adapters.values():
+        yield from silence.repair(installer, adapter)
 
 
 def _not_installed(installer: Installer, adapter: Adapter) -> Finding:

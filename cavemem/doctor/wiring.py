@@ -95,9 +95,7 @@ def _hooks(
         else:
             detail = f"{len(hooks)} hooks ran against a scratch store"
             if any(PORTABLE_GUARD in word for hook in hooks for word in hook.argv):
-                detail += (
-                    "; their lines capture under sh and PowerShell, and do nothing under cmd.exe"
-                )
+                detail += "; their lines capture under sh and PowerShell"
             yield Finding("hooks", "ok", detail)
 
 

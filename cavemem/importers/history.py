@@ -1,31 +1,30 @@
 """Importing the IDEs' transcripts: only what is new, and without doubling what is stored."""
 
 import json
-import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
-from hashlib import sha256
+from functools import lru_cache
 
-from cavemem.base import clock, files, ids
+from cavemem.base import clock, ids
+from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.base.project import Place, is_absolute, normalise_remote
+from cavemem.base.text import counted
 from cavemem.importers.corrections import SessionImport
-from cavemem.importers.removed_folders import RemovedFolders
-from cavemem.ingest import drafts, validation
+from cavemem.importers.routes import Routes
+from cavemem.ingest import belonging, drafts, validation
 from cavemem.ingest.admission import Admission, earliest
 from cavemem.plugin.events import HASHED_FOLDER, Event
 from cavemem.plugin.transcripts import Transcript
-from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.secrets import MASK
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Visit
 from cavemem.store.transcripts import Position
-from cavemem.transfer.sink import NOWHERE, Report, Sink
+from cavemem.transfer.sink import Report, Sink
 from cavemem.work import upkeep
 
 _SAME_MOMENT_MS = 10_000
-_CACHED_FOLDERS = 256
+_CACHED_SESSIONS = 16
 _MAX_PASSED_OVER = 100_000
 _CAPTURE_SETTINGS = ("capture.enabled", "capture.excludeProjects", "capture.includeProjects")
 
@@ -42,11 +41,22 @@ def read(
     return sink.report
 
 
+def _why(error: Exception) -> str:
+    """Other errors' messages may quote the transcript."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    if isinstance(error, json.JSONDecodeError | CavememError) or hasattr(error, "sqlite_errorcode"):
+        return str(error)
+    return f"its form is not known: {type(error).__name__}"
+
+
 class _Importer:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
         self._report = sink.report
-        self._route = lru_cache(_CACHED_FOLDERS)(self._find_route)
+        self._routes = Routes(sink)
+        self._side_roots = lru_cache(_CACHED_SESSIONS)(self._find_side_roots)
+        self._broken: Counter[str] = Counter()  # the transcript's unusable entries, by reason
         self._sessions: dict[tuple[str, str], SessionImport] = {}  # of the transcript in hand
         self._with_forgotten: set[tuple[Store, str]] = set()  # its sessions that had such an event
         self._is_resumed = False
@@ -68,17 +78,22 @@ class _Importer:
         self._sessions.clear()
         self._passed_over.clear()
         self._is_resumed = start > 0
-        complete = True
+        self._broken.clear()
+        complete, is_understood = True, start > 0
         for entry in self._entries(transcript, start):
             if isinstance(entry, int):
                 start = entry
             elif isinstance(entry, Exception):
-                self._report.skip(
-                    f"{transcript.name}: the rest cannot be read ({type(entry).__name__})"
-                )
+                what = "the rest" if is_understood else "it"
+                self._report.pass_over(f"{transcript.name}: {what} cannot be read ({_why(entry)})")
                 complete = False
             else:
-                complete &= self._take(ide, transcript, entry)
+                is_understood |= entry is not None
+                complete &= self._take(ide, entry)
+        for reason, count in self._broken.items():
+            self._report.pass_over(f"{transcript.name}: {counted(count, 'item')}, {reason}", count)
+        # A later cavemem may know its format, and until then each import names it again.
+        complete &= is_understood or not self._broken
         for session in self._sessions.values():
             session.finish(complete, self._passed_over)
         while self._with_forgotten:
@@ -106,61 +121,28 @@ class _Importer:
         except Exception as error:  # an unreadable file, or a fault in the adapter
             yield error
 
-    def _take(self, ide: str, transcript: Transcript, entry: Event | None) -> bool:
+    def _take(self, ide: str, entry: Event | None) -> bool:
         """Return False if the transcript should be read again, because its folder is not yet known."""
         try:
             event = validation.past_event(entry)
-        except validation.InvalidEvent:
-            self._report.skip(f"{transcript.name}: an entry is broken or unknown")
+        except validation.InvalidEvent as error:
+            self._broken["broken or unknown" if entry is None else error.problem] += 1
             return True
-        place, store = self._route(event.cwd, event.launch_folder, event.remote, event.branch)
-        visit = drafts.visit(event, ide, place._replace(branch=event.branch))
+        place, store = self._routes.of(event)
+        if store and event.tool and event.since == 0 and not event.roots:
+            # Such a transcript names one root. Hooks have filed the calls in others under those.
+            event = event._replace(roots=(event.cwd, *self._side_roots(store, event.session)))
+            event = belonging.in_its_root(event)
+            place, store = self._routes.of(event)
+        visit = drafts.visit(event, ide, place)
         if store and self._admission.admits_past(event, visit):
             self._store(store, event, visit)
         elif event.text or event.tool:
             self._report.left_out += 1
         return bool(place.root) or not event.cwd.startswith(HASHED_FOLDER)
 
-    def _find_route(
-        self, cwd: str, launch: str, remote: str, branch: str
-    ) -> tuple[Place, Store | None]:
-        if cwd.startswith(HASHED_FOLDER):
-            cwd = self._folder_with_hash(cwd.removeprefix(HASHED_FOLDER))
-        # A relative folder would be taken to start at the importer's own.
-        cwd, launch = (folder if is_absolute(folder) else "" for folder in (cwd, launch))
-        place = NOWHERE
-        if cwd or launch:
-            place = drafts.place_of(Event("alive", "", cwd, launch))
-        if place.root and not os.path.isdir(place.root):
-            place = place._replace(remote=normalise_remote(remote))
-            if self._removed_folders.was_excluded(place, branch):
-                return place, None
-        if not switches.serves(self._sink.home.settings, place):
-            return place, None
-        store = self._sink.store_of(place)
-        if place.remote and not os.path.isdir(place.root):
-            self._sink.use(store).retention.join_by_remote(place)
-        return place, store
-
-    @cached_property
-    def _removed_folders(self) -> RemovedFolders:
-        known = [os.getcwd()]
-        for store in self._sink.every_store():
-            known += store.sessions.folders()
-        return RemovedFolders(self._sink.home.settings["capture.excludeProjects"], known)
-
-    def _folder_with_hash(self, wanted: str) -> str:
-        """Try every folder that the stores know, the working directory, and their neighbours."""
-        known = {os.getcwd()}
-        for store in self._sink.every_store():
-            known.update(store.sessions.folders())
-        for parent in {os.path.dirname(folder) for folder in known} | {os.path.expanduser("~")}:
-            known.add(parent)
-            known.update(os.path.join(parent, name) for name in files.names_in(parent))
-        for folder in known:
-            if sha256(os.fsencode(folder)).hexdigest() == wanted:
-                return folder
-        return ""
+    def _find_side_roots(self, store: Store, session: str) -> list[str]:
+        return store.sessions.side_roots(session)
 
     def _store(self, store: Store, event: Event, visit: Visit) -> None:
         name = (visit.session, visit.place.root)

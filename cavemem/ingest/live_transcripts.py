@@ -121,6 +121,9 @@ def _has_no_hook(event: Event) -> bool:
 
 
 def _store(store: Store, session: Session, events: list[Event], with_calls: bool) -> None:
+    is_untimed = any(event.kind == "prompt" and event.since == 0 for event in events)
+    if is_untimed:
+        events = _unreported_in_last_turn(store, session, events)
     if not events:
         return
     place, admission = locate(session.worktree), Admission(store.home)
@@ -137,7 +140,8 @@ def _store(store: Store, session: Session, events: list[Event], with_calls: bool
         # What came before the hooks saw the session is left to `import --history`.
         if draft is None or draft.ts < session.started_at - _CLOCK_SLACK_MS:
             continue
-        held = held or StoredEvents(store, session.key, session.id, draft.ts, with_calls)
+        since = 0 if is_untimed else draft.ts
+        held = held or StoredEvents(store, session.key, session.id, since, with_calls)
         known = held.take(draft)
         if known and with_calls:
             previous = known.ts
@@ -148,6 +152,24 @@ def _store(store: Store, session: Session, events: list[Event], with_calls: bool
             if 0 < previous - draft.ts < _COARSEST_CLOCK_MS:
                 draft = draft._replace(ts=previous)
             store.intake.add(session.project, session.key, draft)
+
+
+def _unreported_in_last_turn(store: Store, session: Session, events: list[Event]) -> list[Event]:
+    """For a transcript without times, which gives every prompt and the rest of the last turn.
+
+    Hooks may word the same text otherwise, so only a gap in the stored turns is filled.
+    """
+    prompts = [event for event in events if event.kind == "prompt"]
+    rest = [event for event in events if event.kind != "prompt"]
+    marks = store.records.turn_marks(session.key)
+    ahead = len(prompts) - sum(kind == "prompt" for kind, _ in marks)
+    last_kind, last_ts = marks[-1] if marks else ("", session.started_at - 2)
+    if ahead < 0:  # the transcript has not been written yet
+        return []
+    if last_kind != "prompt" and not ahead:
+        return [event for event in rest if event.kind == "remark"]
+    opening = [] if last_kind == "prompt" else [prompts[-1]._replace(ts=last_ts + 1)]
+    return opening + [event._replace(ts=max(event.ts or 0, session.seen_at)) for event in rest]
 
 
 def _complete(store: Store, id_: int, draft: Cleared) -> None:

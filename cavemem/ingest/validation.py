@@ -17,6 +17,7 @@ _MAX_EXIT_CODE = 2**32
 class InvalidEvent(CavememError):
     def __init__(self, problem: str) -> None:
         super().__init__(f"the adapter gave an invalid event: {problem}")
+        self.problem = problem
 
 
 def live_event(given: object) -> Event:

@@ -139,14 +139,19 @@ class Installer:
         return not (has_drifted or planned.unreadable or failing)
 
     def transcripts(self, adapter: Adapter) -> Iterator[Transcript]:
+        """If the adapter fails to list them, the last is one that cannot be read, and says why."""
         target = self.target(adapter, adapter.ide.scopes[0])
-        return adapter.plugin.typed(Transcript, "cavemem_transcripts", target=target)
+        try:
+            yield from adapter.plugin.typed(Transcript, "cavemem_transcripts", target=target)
+        except PluginError as error:
+            yield Transcript.unreadable(f"the history of {adapter.ide.name}", error)
 
     def receipt(self, adapter: Adapter, target: Target) -> Receipt | None:
-        return receipts.load(self._receipt_path(adapter, target))
+        return receipts.load(self.receipt_path(adapter, target))
 
-    def has_receipts(self) -> bool:
-        return any(self._receipts())
+    def has_receipts(self, adapter: Adapter | None = None) -> bool:
+        pattern = f"{adapter.ide.id if adapter else '*'}/*.json"
+        return any(Path(self.home.path("receipts")).glob(pattern))
 
     def projects_with_receipts(self) -> list[Path]:
         """The checkouts that have an install at project scope, and still exist."""
@@ -211,7 +216,7 @@ class Installer:
 
     def _is_shared(self, adapter: Adapter, target: Target, file: Path) -> bool:
         """Whether another receipt lists the file as wholly ours."""
-        own, real = self._receipt_path(adapter, target), os.path.realpath(file)
+        own, real = self.receipt_path(adapter, target), os.path.realpath(file)
         for path, receipt in self._receipts():
             for name, record in receipt.files.items():
                 is_whole = any(claim.kind == "file" for claim in record.claims)
@@ -230,7 +235,7 @@ class Installer:
             for attempt in range(_ATTEMPTS):
                 try:
                     return self._commit(
-                        self._receipt_path(adapter, target), planner(adapter, target)
+                        self.receipt_path(adapter, target), planner(adapter, target)
                     )
                 except writing.Conflict as conflict:
                     busy = conflict
@@ -266,7 +271,7 @@ class Installer:
                 if any(Path(name).resolve().is_relative_to(folder) for name in receipt.files):
                     yield folder
 
-    def _receipt_path(self, adapter: Adapter, target: Target) -> Path:
+    def receipt_path(self, adapter: Adapter, target: Target) -> Path:
         with adapter.plugin.blamed("to name its folder"):
             anchor = adapter.ide.folder(target) if target.scope == "user" else target.project
         name = f"{target.scope}-{ids.slug(str(anchor))}.json"

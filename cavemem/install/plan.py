@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cavemem.base import clock
 from cavemem.base.version import __version__
 from cavemem.install import (
     applying,
@@ -61,7 +62,7 @@ def install(
     """
     configs = OpenConfigs()
     receipt = replace(
-        copy.deepcopy(old) or Receipt(),
+        copy.deepcopy(old) or Receipt(installed_at=clock.now()),
         hook_program=target.hook_program,
         overrides=dict(target.overrides),
         trust=target.trust,

@@ -55,6 +55,7 @@ class Receipt:
     folders: list[str] = field(default_factory=list)  # that we made
     files: dict[str, FileReceipt] = field(default_factory=dict)
     version: str = ""  # of the cavemem that last installed
+    installed_at: int = 0  # the first time, in epoch milliseconds
 
 
 def load(path: Path) -> Receipt | None:
@@ -63,6 +64,7 @@ def load(path: Path) -> Receipt | None:
         raw = json.loads(files.read(path))
         if raw.pop("format") > FORMAT:
             raise CavememError(f"{path} was written by a newer cavemem. Upgrade cavemem.")
+        raw.setdefault("installed_at", path.stat().st_mtime_ns // 1_000_000)
         return Receipt(**raw | {"files": {name: _file(f) for name, f in raw["files"].items()}})
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None

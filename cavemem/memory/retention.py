@@ -70,6 +70,7 @@ def _delete(store: Store, ids: list[int]) -> None:
         for session in {record.session_key for record in batch if record.session_key}:
             store.sessions.delete_if_empty(session)
         store.variables[_PRUNED] = str(_pruned(store) + len(batch))
+        store.retention.note_pruned([record.ts for record in batch if record.kind in CAPTURED])
 
 
 def _pruned(store: Store) -> int:

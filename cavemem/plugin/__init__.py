@@ -6,7 +6,8 @@ Names load on first use, because every hook passes through here to `cavemem.plug
 from typing import TYPE_CHECKING
 
 _FUNCTIONS = (
-    "allowed_tools grouped_hooks hookimpl javascript_plugin off_by_variable shared_skills usual_sample"
+    "allowed_tools grouped_hooks hookimpl javascript_plugin off_by_variable paths_in "
+    "shared_skills usual_sample"
 ).split()
 
 if TYPE_CHECKING:

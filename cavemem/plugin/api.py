@@ -35,4 +35,4 @@ from cavemem.plugin.registering import (
 from cavemem.plugin.specs import hookimpl
 from cavemem.plugin.switches import Switches, off_by_variable
 from cavemem.plugin.target import NOTICE, Target
-from cavemem.plugin.transcripts import Transcript
+from cavemem.plugin.transcripts import Transcript, paths_in

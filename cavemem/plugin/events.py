@@ -89,6 +89,9 @@ class Event(NamedTuple):
     thread: str = ""  # a subagent's own id, if it has a transcript of its own
     since: int | None = None
     roots: tuple[str, ...] = ()  # all folders of the workspace, if it can have several
+    may_be_subagent: bool = (
+        False  # `session` may be the id of a subagent, whose parent is not named
+    )
 
 
 class ContextRules(NamedTuple):
@@ -99,6 +102,8 @@ class ContextRules(NamedTuple):
     max_bytes: int = 10_000
     with_prompts: bool = True  # False if no prompt event is sure to come, and to carry context
     is_late: bool = False  # the briefing is not yet in the model's first request
+    is_fleeting: bool = False  # the model has the context for one request only
+    may_lose_start: bool = False  # so a prompt that asks for the hand-off gets it again
 
 
 class OtherIde(Exception):

@@ -3,10 +3,16 @@ import { spawn } from "node:child_process"
 const [[program, ...before], flags] = ["@COMMAND@"]
 
 // Resolves to the context for the model. It never rejects, even if cavemem is gone.
-const runHook = (event, payload) =>
+const runHook = (event, payload, env = process.env) =>
   new Promise((resolve) => {
-    const options = { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true }
-    const child = spawn(program, [...before, event, ...flags], options)
+    const child = spawn(program, [...before, event, ...flags], {
+      env,
+      stdio: ["pipe", "pipe", "ignore"],
+      timeout: 10000,
+      windowsHide: true,
+      // An IDE may end its process group as it exits. On Windows, this would open a console.
+      detached: process.platform !== "win32",
+    })
     const chunks = []
     child.stdout.on("data", (chunk) => chunks.push(chunk))
     child.on("error", () => resolve(""))

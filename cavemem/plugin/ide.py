@@ -40,7 +40,7 @@ class Ide:
     # In a prompt event, the text is what the user typed.
     sample: Callable[[str, str, str, str], Mapping[str, Any]] | None = None
     approval: str = ""  # what the IDE will ask the user unless `--trust` is given
-    verified: str = ""  # how the adapter was tested
+    verified: str = ""  # how it was tested; doctor compares any versions in this with the IDE's
     # The command that opens the IDE in a terminal with a prompt, for `cavemem continue`.
     launch: Callable[[str], Sequence[str]] | None = None
     skills: Callable[[Target], Path] | None = None  # the folder from which it reads skills

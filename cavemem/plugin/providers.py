@@ -38,6 +38,8 @@ class Provider(Generic[Model]):
 
 
 class LanguageModel(Protocol):
+    """It may also have `shutdown_day(timeout)`, which gives doctor an ISO date or an empty text."""
+
     def complete(self, instructions: str, text: str, timeout: float) -> str:
         """The reply, which the instructions ask to be a JSON object. Raises ProviderError."""
 

@@ -7,7 +7,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import Any
 
-from cavemem.base import clock
+from cavemem.base import clock, files
 
 MAX_LINE = 64 * 1024 * 1024
 _LOCK_WAIT = 0.5  # seconds; hooks read these databases too
@@ -18,6 +18,7 @@ _LIMITS = (
 
 StrPath = str | os.PathLike[str]
 parse_time = clock.from_value
+names_in = files.names_in
 
 
 def entries(

@@ -116,7 +116,10 @@ class Target:
         argv = self._hook_words(event)
         guard = self.scope == "project" if guard is None else guard
         if self.scope == "project" and shell in (None, "any") and all(map(_is_plain, argv)):
-            return " ".join(argv) + (PORTABLE_GUARD if guard else "")
+            line = " ".join(argv)
+            if guard and shell == "any":  # cmd.exe fails at the redirection, and knows no comments
+                return f"{line}{PORTABLE_GUARD} # || {line} 2>nul & exit 0"
+            return line + (PORTABLE_GUARD if guard else "")
         if shell == "any" and self.platform == "windows" and not re.search(_SPECIAL, "".join(argv)):
             words = [word if _is_plain(word) else f'"{word}"' for word in argv]
             return f"cmd /d /c if exist {words[0]} {' '.join(words)}"

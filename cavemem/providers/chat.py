@@ -22,7 +22,7 @@ _REPLY_TOKENS = 2000
 _ZHIPU_CODES: dict[str, Remedy] = {
     **dict.fromkeys(("1302", "1303", "1305"), "retry"),
     **dict.fromkeys(("1000", "1001", "1002", "1003", "1004", "1113", "1211"), "stop"),
-    **dict.fromkeys(("1304", "1308", "1310"), "stop"),
+    **dict.fromkeys(("1304", "1308", "1309", "1310"), "stop"),
     "1301": "skip",
     "1261": "shorten",
 }
@@ -56,6 +56,11 @@ class Chat:
                     return content
         raise ProviderError(f"{self.model} gave an empty reply.", "skip")
 
+    def shutdown_day(self, timeout: float) -> str:
+        if not self.usual_path:  # only OpenAI's list of models has such dates
+            return ""
+        return http.shutdown_day(self.base.removesuffix(_ROUTE), self.key, self.model, timeout)
+
     def _post(self, body: dict[str, Any], timeout: float, usual_path: str | None = None) -> Any:
         usual_path = self.usual_path if usual_path is None else usual_path
         url = http.address(self.base, _ROUTE, usual_path)
@@ -87,6 +92,7 @@ class Ollama:
             "messages": _messages(instructions, text),
             "stream": False,
             "format": "json",
+            "think": False,  # or a model that can would think for longer than a tool call waits
             "options": {"num_ctx": size},
         }
         try:

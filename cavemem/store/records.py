@@ -44,6 +44,9 @@ UPDATE sessions SET worked_at = max(ifnull(worked_at, 0), ?1), seen_at = max(see
                     lagging = 1
 WHERE key = ?2
 """
+_NOTE_WORDS = """
+UPDATE sessions SET lagging = 1 WHERE id = (SELECT id FROM sessions WHERE key = ?) AND NOT lagging
+"""
 _SAVED = f"project IN (0, ?1) AND kind IN {WRITTEN}"
 _DERIVED = "json_extract(r.fields, '$.derived')"
 
@@ -83,6 +86,8 @@ class Records(Queries):
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
         if draft.kind in CAPTURED:
             self._db.run(_NOTE_WORK, (draft.ts, session))
+        if draft.kind in ("answer", "stop"):  # the turn has ended in every root of the workspace
+            self._db.run(_NOTE_WORDS, (session,))
         return added
 
     def supersede(self, old: int, new: int | None) -> None:
@@ -202,6 +207,12 @@ class Records(Queries):
         """The session's last records of a kind, oldest first."""
         clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts DESC, r.id DESC LIMIT ?"
         return select(self._db, clause, (session, kind, limit))[::-1]
+
+    def turn_marks(self, session: int) -> list[tuple[str, int]]:
+        """The kind and time of each record that opens or ends a turn, in order."""
+        query = """SELECT kind, ts FROM records WHERE session = ?
+                   AND kind IN ('prompt', 'answer', 'stop') ORDER BY ts, id"""
+        return self._db.rows(query, (session,))
 
     def earliest(self, session: int, kind: str) -> Record | None:
         clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT 1"

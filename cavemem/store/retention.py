@@ -11,6 +11,9 @@ from cavemem.store.projects import Projects
 from cavemem.store.records import Records
 from cavemem.store.sessions import Sessions
 from cavemem.store.states import States
+from cavemem.store.variables import Variables
+
+_PRUNED_UNTIL = "pruned until"
 
 
 class Retention(Queries):
@@ -25,6 +28,13 @@ class Retention(Queries):
                 PARTITION BY project ORDER BY superseded_by IS NULL DESC, ts DESC, id DESC) AS place
             FROM records WHERE kind IN (SELECT value FROM json_each(?))) WHERE place > ?"""
         return self._db.column(query, (pack(list(kinds)), kept))
+
+    def note_pruned(self, times: list[int]) -> None:
+        Variables(self._db)[_PRUNED_UNTIL] = str(max([self.pruned_until(), *times]))
+
+    def pruned_until(self) -> int:
+        """The time of the latest captured record that has been pruned."""
+        return int(Variables(self._db)[_PRUNED_UNTIL] or 0)
 
     def delete_project_if_empty(self, project: int) -> None:
         """Inside a transaction: delete its empty sessions, and the project if nothing is left."""

@@ -1,4 +1,4 @@
-"""Sessions. One that is resumed in another project has a row in each."""
+"""Sessions. One that works in several projects has a row in each."""
 
 from typing import NamedTuple
 
@@ -55,6 +55,9 @@ class Sessions(Queries):
         if visit.phase == "compact":
             reset = "UPDATE sessions SET context_since = max(context_since, ?) WHERE key = ?"
             self._db.run(reset, (visit.ts, key))
+        if visit.phase == "end":  # in the other roots of its workspace too
+            end = "UPDATE sessions SET ended_at = ?1 WHERE id = ?2 AND seen_at <= ?1 AND ended_at IS NULL"
+            self._db.run(end, (visit.ts, visit.session))
         if visit.missed_briefing:
             self._db.run("UPDATE sessions SET missed_briefing = 1 WHERE key = ?", (key,))
         return key
@@ -179,6 +182,21 @@ class Sessions(Queries):
         clause = """WHERE project = ? AND worktree = ? AND seen_at > ? AND ended_at IS NULL
                     AND machine = '' ORDER BY seen_at DESC"""
         return self._select(clause, project, worktree, since)
+
+    def likeliest_parent(self, ide: str, worktree: str, since: int) -> Session | None:
+        """Of the IDE's open sessions there, the latest that is in a turn, or else the latest."""
+        clause = """WHERE ide = ? AND worktree = ? AND seen_at > ? AND ended_at IS NULL AND machine = ''
+                    ORDER BY 'prompt' IS (
+                        SELECT kind FROM records WHERE session = key
+                        AND kind IN ('prompt', 'answer', 'stop') ORDER BY ts DESC, id DESC LIMIT 1
+                    ) DESC, seen_at DESC LIMIT 1"""
+        return next(iter(self._select(clause, ide, worktree, since)), None)
+
+    def side_roots(self, name: str) -> list[str]:
+        """The worktrees in which a session has worked, though its prompts are filed elsewhere."""
+        query = """SELECT worktree FROM sessions WHERE id = ? AND worked_at IS NOT NULL
+                   AND NOT EXISTS (SELECT 1 FROM records WHERE session = key AND kind = 'prompt')"""
+        return self._db.column(query, (name,))
 
     def active_between(self, project: int, kind: str, start: int, end: int) -> list[str]:
         """The ids of a few sessions that made a record of this kind in that time."""

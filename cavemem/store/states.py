@@ -9,6 +9,18 @@ from cavemem.store.model import Record, Session
 from cavemem.store.profiles import Profiles
 
 _SESSION = ", ".join(f"s.{field}" for field in Session._fields)
+# A session's prompts and answers are filed under the first root of its workspace. Its row in
+# another root has only tool calls, and borrows what was said in the turns that made them.
+_SAID_IN_THE_FIRST_ROOT = """
+WITH others AS (SELECT key FROM sessions WHERE id = (SELECT id FROM sessions WHERE key = ?1)
+                AND key != ?1
+                AND NOT EXISTS (SELECT 1 FROM records WHERE session = ?1 AND kind = 'prompt')),
+     prompts AS (SELECT ts FROM records WHERE session IN others AND kind = 'prompt'),
+     calls AS (SELECT min(ts) AS first, max(ts) AS last FROM records WHERE session = ?1)
+SELECT id FROM records WHERE session IN others AND kind IN ('prompt', 'remark', 'answer', 'stop')
+AND ts >= (SELECT max(ts) FROM prompts, calls WHERE ts <= first)
+AND ts < (SELECT ifnull(min(ts), 9e18) FROM prompts, calls WHERE ts > last)
+"""
 
 
 class Stored(NamedTuple):
@@ -53,7 +65,9 @@ class States(Queries):
         """Drop the state, and those of the sessions that took it over. They may quote a record."""
         keys = self._db.column(
             """WITH RECURSIVE heirs (key) AS (
-                   SELECT ? UNION SELECT s.key FROM sessions s JOIN heirs ON s.continues = heirs.key)
+                   SELECT ?1
+                   UNION SELECT key FROM sessions WHERE id = (SELECT id FROM sessions WHERE key = ?1)
+                   UNION SELECT s.key FROM sessions s JOIN heirs ON s.continues = heirs.key)
                SELECT key FROM heirs""",
             (session,),
         )
@@ -64,10 +78,12 @@ class States(Queries):
 
     def records_after(self, session: int, last_id: int) -> list[Record]:
         """The session's records with a higher id, in the order of their times."""
-        clause = """WHERE r.id IN (SELECT id FROM records WHERE session = ? AND +id > ?)
+        clause = """WHERE r.id IN (SELECT id FROM records WHERE session = ?1 AND +id > ?2
+                                   UNION ALL SELECT value FROM json_each(?3) WHERE value > ?2)
                     AND r.kind IN ('prompt', 'tool_call', 'remark', 'answer', 'stop', 'summary')
                     ORDER BY r.ts, r.id"""
-        return records.select(self._db, clause, (session, last_id))
+        said = pack(self._db.column(_SAID_IN_THE_FIRST_ROOT, (session,)))
+        return records.select(self._db, clause, (session, last_id, said))
 
     def said_with(self, session: int, calls: list[int]) -> list[Record]:
         """What was said in the session, with its edits, its plans and these tool calls, in order."""

@@ -20,7 +20,8 @@ _GRANTS = (
     "SELECT, INSERT, UPDATE, DELETE ON cavemem.mirrored",
 )
 _PASSWORD_LENGTH = 40
-_PERSONAL = ("user", "password", "passfile", "sslcert", "sslkey", "sslpassword")
+_LOCAL_FILES = ("sslrootcert", "sslcrl", "sslcrldir")
+_PERSONAL = ("user", "password", "passfile", "sslcert", "sslkey", "sslpassword", *_LOCAL_FILES)
 
 
 def init(url: str) -> Literal["created", "upgraded", "unchanged"]:
@@ -68,9 +69,10 @@ def add_user(url: str, name: str, project: str, access: str, new_password: bool)
         admin, typed = current_user(server), server.info.user
         suffix = typed.removeprefix(admin) if typed.startswith(f"{admin}.") else ""
     parts = urlsplit(url)
-    query = urlencode(
-        [pair for pair in parse_qsl(parts.query) if pair[0] not in _PERSONAL], quote_via=quote
-    )
+    options = dict(parse_qsl(parts.query))
+    if "sslrootcert" in options and options.get("sslmode", "require") == "require":
+        options["sslmode"] = "verify-full"  # that file alone had made libpq check the server
+    query = urlencode({k: v for k, v in options.items() if k not in _PERSONAL}, quote_via=quote)
     address = f"{parts.netloc.rpartition('@')[2]}/{quote(database)}"
     return f"postgresql://{quote(name + suffix)}:{password}@{address}" + (
         f"?{query}" if query else ""

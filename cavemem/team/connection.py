@@ -1,7 +1,11 @@
 """Reaching the server. No message here may hold the URL, which holds a password."""
 
-from collections.abc import Iterator
+import os
+import ssl
+import sys
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cavemem.base.errors import CavememError
@@ -46,7 +50,7 @@ def connect(url: str) -> Iterator[Server]:
     try:
         # A database in SQL_ASCII would otherwise give bytes, and take no other letters.
         options = psycopg.conninfo.make_conninfo(
-            "", **_PATIENCE | given | {"client_encoding": "UTF8"}
+            "", **_PATIENCE | given | _trusted_roots(given) | {"client_encoding": "UTF8"}
         )
         # A pooler may give each transaction another connection, which lacks a prepared statement.
         with psycopg.connect(options, autocommit=True, prepare_threshold=None) as server:
@@ -58,7 +62,25 @@ def connect(url: str) -> Iterator[Server]:
         ) from None
 
 
+def _trusted_roots(given: Mapping[str, object]) -> dict[str, str]:
+    """libpq trusts only a file of the user's, and its wheel cannot find the system's certificates."""
+    named = given.get("sslrootcert") or os.environ.get("PGSSLROOTCERT")
+    mode = given.get("sslmode") or os.environ.get("PGSSLMODE")
+    folder = f"{os.environ['APPDATA']}/postgresql" if sys.platform == "win32" else "~/.postgresql"
+    has_own = named or os.path.exists(os.path.expanduser(f"{folder}/root.crt"))
+    if named != "system" and (has_own or mode != "verify-full"):
+        return {}
+    roots = ssl.get_default_verify_paths().cafile or str(files("certifi") / "cacert.pem")
+    return {"sslrootcert": roots, "sslmode": "verify-full"}
+
+
 def _explain(said: str, state: str | None) -> str:
+    if "certificate" in said:
+        return (
+            f"The team's server could not be verified ({said}). The URL's host must be a name in its "
+            "certificate. If your own authority signed that, add `&sslrootcert=FILE` to the URL, or "
+            "save the authority's certificate as ~/.postgresql/root.crt."
+        )
     if "authentication failed" in said or ("role" in said and "does not exist" in said):
         return (
             "The team's server refused the login: the password is wrong, or you are no longer a member. "

@@ -39,7 +39,13 @@ class Report:
     skipped: int = 0
     left_out: int = 0  # came from an excluded project, or from a time when capture was off
     missing: int = 0  # were announced by an export that then ended early
-    problems: list[str] = field(default_factory=list)  # the first few
+    problems: list[str] = field(
+        default_factory=list
+    )  # the first few of a file, or all of a history
+
+    def pass_over(self, problem: str, count: int = 1) -> None:
+        self.skipped += count
+        self.problems.append(problem)
 
     def skip(self, problem: str) -> None:
         self.skipped += 1
@@ -142,6 +148,11 @@ class Sink:
         if not self._route:
             return [self.main_store()]
         return [self._open(home) for home in self.home.every_store()]
+
+    def existing_stores(self) -> list[Store]:
+        """Like `every_store`, but it creates none."""
+        homes = self.home.every_store()
+        return [self._open(home) for home in homes if os.path.exists(home.database)]
 
     def everywhere(self) -> Owner:
         """The owner of global records."""

@@ -22,7 +22,7 @@ from cavemem.plugin.events import (
 )
 from cavemem.plugin.reading import folder_of_uri, listed
 
-CONTEXT = ContextRules(briefing=("PreInvocation",), hints=("PreInvocation",))
+CONTEXT = ContextRules(briefing=("PreInvocation",), hints=("PreInvocation",), is_fleeting=True)
 
 _ACTIONS: dict[str, Action] = {
     "run_command": "shell",

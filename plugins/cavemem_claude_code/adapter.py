@@ -18,6 +18,7 @@ from cavemem.plugin import (
     Transcript,
     allowed_tools,
     hookimpl,
+    paths_in,
     usual_sample,
 )
 from cavemem_claude_code import checks, places, transcripts
@@ -79,5 +80,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted((places.folder(target) / "projects").rglob("*.jsonl")):
+    for path in paths_in(places.folder(target) / "projects", "**/*.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)

@@ -15,6 +15,7 @@ from cavemem.plugin import (
     Transcript,
     hookimpl,
     javascript_plugin,
+    paths_in,
 )
 from cavemem_cline import events, transcripts
 
@@ -92,5 +93,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     sessions = target.folder("CLINE_SESSION_DATA_DIR", data(target) / "sessions")
-    for path in sorted(sessions.glob("*/*.messages.json")):
+    for path in paths_in(sessions, "*/*.messages.json"):
         yield Transcript.of_file(path, transcripts.read)

@@ -18,6 +18,7 @@ from cavemem.plugin import (
     Target,
     Transcript,
     hookimpl,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -87,5 +88,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     for name in ("sessions", "archived_sessions"):
-        for path in sorted((places.folder(target) / name).rglob("*.jsonl")):
+        for path in paths_in(places.folder(target) / name, "**/*.jsonl"):
             yield Transcript.of_growing_file(path, transcripts.read)

@@ -18,6 +18,7 @@ from cavemem.plugin import (
     Transcript,
     Yaml,
     hookimpl,
+    paths_in,
 )
 from cavemem_continue import transcripts
 
@@ -83,6 +84,6 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted(folder(target).glob("sessions/*.json")):
+    for path in paths_in(folder(target), "sessions/*.json"):
         if path.name != transcripts.INDEX:
             yield Transcript.of_file(path, transcripts.read)

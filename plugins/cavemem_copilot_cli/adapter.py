@@ -17,6 +17,7 @@ from cavemem.plugin import (
     Target,
     Transcript,
     hookimpl,
+    paths_in,
     shared_skills,
 )
 from cavemem_copilot_cli import transcripts
@@ -84,5 +85,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     sessions = folder(target) / "session-state"
-    for path in sorted([*sessions.glob("*/events.jsonl"), *sessions.glob("*.jsonl")]):
+    for path in sorted({*paths_in(sessions, "*/events.jsonl"), *paths_in(sessions, "*.jsonl")}):
         yield Transcript.of_growing_file(path, transcripts.read)

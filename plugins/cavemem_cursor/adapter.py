@@ -1,5 +1,7 @@
 """Wiring cavemem into Cursor."""
 
+import os
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,16 +19,17 @@ from cavemem.plugin import (
     Target,
     Transcript,
     hookimpl,
+    paths_in,
     shared_skills,
 )
 from cavemem_cursor import places, transcripts
 
 EVENTS = (
-    "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure afterAgentResponse preCompact "
-    "sessionEnd"
+    "sessionStart beforeSubmitPrompt postToolUse postToolUseFailure afterAgentResponse stop "
+    "preCompact sessionEnd"
 ).split()
 _OTHER_EVENTS = (
-    "preToolUse subagentStart subagentStop beforeShellExecution afterShellExecution stop "
+    "preToolUse subagentStart subagentStop beforeShellExecution afterShellExecution "
     "beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit afterAgentThought "
     "beforeTabFileRead afterTabFileEdit workspaceOpen"
 ).split()
@@ -38,6 +41,14 @@ def folder(target: Target) -> Path:
 
 def hooks_file(target: Target) -> Json:
     return Json(target.root / ".cursor" / "hooks.json")
+
+
+def program() -> str:
+    """The CLI is now `agent`. Other tools have that name too, so the older alias comes first."""
+    other = shutil.which("agent")
+    if shutil.which("cursor-agent") or not other or "grok" in os.path.realpath(other):
+        return "cursor-agent"
+    return "agent"
 
 
 def sample(event: str, session: str, folder: str, text: str) -> dict[str, Any]:
@@ -55,7 +66,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_cursor.events",
         sample=sample,
         verified="documented payloads only",
-        launch=lambda prompt: ("cursor-agent", prompt),
+        launch=lambda prompt: (program(), prompt),
         skills=shared_skills,
         is_unverified=True,
     )
@@ -91,8 +102,8 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for found in sorted(folder(target).glob("projects/*/agent-transcripts")):
+    for found in paths_in(folder(target), "projects/*/agent-transcripts"):
         slug = found.parent.name
-        cwd = places.folder_of(slug, Path(found.anchor)) or "/" + slug.replace("-", "/")
-        for path in sorted([*found.glob("*.jsonl"), *found.glob("*/*.jsonl")]):
+        cwd = places.folder_of(slug, found.anchor) or "/" + slug.replace("-", "/")
+        for path in paths_in(found, "**/*.jsonl"):
             yield Transcript.of_file(path, partial(transcripts.read, cwd=cwd))

@@ -17,6 +17,7 @@ from cavemem.plugin import (
     Transcript,
     grouped_hooks,
     hookimpl,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -76,7 +77,7 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted((folder(target) / "sessions").rglob("*.jsonl")):
+    for path in paths_in(folder(target) / "sessions", "**/*.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)
 
 

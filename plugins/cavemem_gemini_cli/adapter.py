@@ -15,6 +15,7 @@ from cavemem.plugin import (
     Target,
     Transcript,
     hookimpl,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -65,9 +66,9 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for chats in sorted(places.folder(target).glob("tmp/*/chats")):
+    for chats in paths_in(places.folder(target), "tmp/*/chats"):
         cwd = places.project_of(chats.parent)
-        for path in sorted(chats.rglob("*.json*")):
+        for path in paths_in(chats, "**/*.json*"):
             parent = "" if path.parent == chats else path.parent.name  # of a subagent
             yield Transcript.of_growing_file(
                 path, partial(transcripts.read, cwd=cwd, parent=parent)

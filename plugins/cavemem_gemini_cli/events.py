@@ -21,6 +21,7 @@ from cavemem.plugin.events import (
 
 # Context from SessionStart is glued to a headless prompt, and `--resume` then loses that prompt.
 CONTEXT = ContextRules(briefing=("BeforeAgent",), hints=("BeforeAgent", "AfterTool"))
+_ESCAPING = "Above, &lt; and &gt; stand for angle brackets. In a command, type the brackets."
 follow = loaded_later("cavemem_gemini_cli.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {
@@ -70,6 +71,9 @@ def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
 
 
 def encode(name: str, context: str) -> str:
+    body, _, closing = context.rpartition("\n")
+    if re.search("[<>]", re.sub("</?cavemem-memory>", "", context)):  # Gemini CLI escapes both
+        context = f"{body}\n{_ESCAPING}\n{closing}"
     return additional_context(name, context) or "{}"  # given nothing, it would show stderr
 
 

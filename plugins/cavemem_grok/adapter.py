@@ -17,6 +17,7 @@ from cavemem.plugin import (
     allowed_tools,
     grouped_hooks,
     hookimpl,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -86,5 +87,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted(folder(target).glob("sessions/*/*/updates.jsonl")):
+    for path in paths_in(folder(target), "sessions/*/*/updates.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)

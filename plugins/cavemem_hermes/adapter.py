@@ -1,5 +1,6 @@
 """Wiring cavemem into Hermes Agent."""
 
+import sqlite3
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -116,6 +117,11 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     database = str(folder(target) / "state.db")
-    for session in transcripts.sessions(database):
+    try:
+        found = list(transcripts.sessions(database))
+    except sqlite3.Error as error:
+        yield Transcript.unreadable(database, error)
+        return
+    for session in found:
         read = partial(transcripts.read, database, session["id"])
         yield Transcript.of_rows(f"{database}, {session['id']}", session["size"], read)

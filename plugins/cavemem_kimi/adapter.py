@@ -16,6 +16,7 @@ from cavemem.plugin import (
     Toml,
     Transcript,
     hookimpl,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -81,5 +82,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted(folder(target).glob("sessions/*/*/agents/*/wire.jsonl")):
+    for path in paths_in(folder(target), "sessions/*/*/agents/*/wire.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)

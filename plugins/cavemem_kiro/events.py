@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
-from cavemem.plugin.calls import plain_call, with_exit_code
+from cavemem.plugin.calls import plain_call, with_exit_code, with_printed_exit_code
 from cavemem.plugin.events import (
     Action,
     ContextRules,
@@ -63,4 +63,5 @@ def _tool_call(name: str, arguments: object, result: object, failed: bool) -> To
     code = str(inner(reports[0]).get("exit_status", "")).removeprefix("exit status: ")
     if code.isascii() and code.isdecimal() and len(code) < 10:
         return with_exit_code(call, int(code))
-    return call if failed else call._replace(outcome="unknown")
+    call = call if failed else call._replace(outcome="unknown")
+    return with_printed_exit_code(call, r"\s{0,9}Exit Code: (-?\d{1,9})\s{0,9}\Z")  # the editor's

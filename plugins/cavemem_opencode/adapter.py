@@ -2,7 +2,7 @@
 
 from cavemem_opencode.product import Product
 
-_PRODUCT = Product("opencode", "OpenCode", "https://opencode.ai/config.json", "1.19.5")
+_PRODUCT = Product("opencode", "OpenCode", "https://opencode.ai/config.json", "1.19.5 and 2.2.5")
 
 cavemem_ide = _PRODUCT.ide
 cavemem_register_mcp = _PRODUCT.server

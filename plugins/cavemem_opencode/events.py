@@ -1,5 +1,6 @@
 """What plugin.js sends. Installed copies of it outlive upgrades, so fields are only ever added."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,12 +8,14 @@ from cavemem.plugin.events import (
     Action,
     ContextRules,
     Event,
+    Outcome,
     Payload,
     ToolCall,
     inner,
     integer,
     outcome_of,
     string,
+    text_of,
 )
 from cavemem.plugin.reading import listed, stop_reason
 
@@ -21,6 +24,7 @@ NAMES = "start prompt tool answer summary compact end remark stop".split()
 
 _ACTIONS: dict[str, Action] = {
     "bash": "shell",
+    "shell": "shell",
     "read": "read",
     "grep": "search",
     "glob": "search",
@@ -32,7 +36,9 @@ _ACTIONS: dict[str, Action] = {
     "todowrite": "plan",
     "question": "question",
 }
-_REFUSALS = ("The user rejected permission", "The user dismissed")
+_REFUSALS = ("The user rejected permission", "The user dismissed", "The user declined")
+_NOT_THE_USERS_WORDS = ("Permission denied", "This non-interactive run")
+_OUR_TOOLS_IN_CODE = r"""tools\s*(?:\.|\[\s*["'`])cavemem"""
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
@@ -46,7 +52,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         string(payload, "cwd"),
         text=reason(inner(payload, "error")) if kind == "stop" else string(payload, "text"),
         tool=tool_call(part) if part else None,
-        id=string(part, "callID") or string(payload, "id"),
+        id=string(part, "callID", "id") or string(payload, "id"),
         agent="subagent" if payload.get("subagent") else "",
     )
 
@@ -56,27 +62,24 @@ def encode(name: str, context: str) -> str:
 
 
 def reason(error: Payload) -> str:
-    if error.get("name") == "MessageAbortedError":
+    if error.get("name") == "MessageAbortedError" or error.get("type") == "aborted":
         return "interrupted"
-    data = inner(error, "data") or error
-    return stop_reason(f"{data.get('statusCode')} {string(data, 'message')}")
+    data, kind = inner(error, "data") or error, string(error, "type")
+    if kind.endswith("-limit"):
+        return "usage limit"
+    status = data.get("statusCode") or data.get("status")
+    return stop_reason(f"{kind} {status} {string(data, 'message')}")
 
 
 def tool_call(part: Payload) -> ToolCall:
-    name, state = string(part, "tool"), inner(part, "state")
-    call = ToolCall(
-        name,
-        _ACTIONS.get(name, "other"),
-        state.get("input"),
-        string(state, "output", "error"),
-        "ok",
-    )
-    if state.get("status") == "error" and call.output.removeprefix("Error: ").startswith(_REFUSALS):
-        return call._replace(
-            output=call.output.partition("feedback:")[2].strip(), outcome="declined"
-        )
+    """From a part of either version. The second has `name`, `content`, and an object as `error`."""
+    name, state = string(part, "tool", "name"), inner(part, "state")
+    output = string(state, "output") or text_of(state.get("content"))
+    call = ToolCall(name, _ACTIONS.get(name, "other"), state.get("input"), output, "ok")
+    if name == "execute":
+        call = _called_from_code(call, listed(inner(state, "metadata").get("toolCalls")))
     if state.get("status") == "error":
-        return call._replace(outcome="failed")
+        return _unsuccessful(call, state)
     if call.action == "question":
         asked = [string(one, "question") for one in listed(inner(state, "input").get("questions"))]
         said = listed(inner(state, "metadata").get("answers"))
@@ -84,4 +87,29 @@ def tool_call(part: Payload) -> ToolCall:
     if call.action != "shell":
         return call
     code = integer(inner(state, "metadata"), "exit")
-    return call._replace(outcome=outcome_of(code), exit_code=code)
+    output = output.removesuffix(f"\nExited with code {code}")
+    return call._replace(output=output, outcome=outcome_of(code), exit_code=code)
+
+
+def _called_from_code(call: ToolCall, called: list[Any]) -> ToolCall:
+    """OpenCode 2 reaches MCP tools through a script. The call is named after those that it used."""
+    if re.search(_OUR_TOOLS_IN_CODE, string(call.arguments, "code")):
+        return call._replace(name="cavemem " + " ".join(string(one, "tool") for one in called))
+    if not called:
+        return call
+    names = dict.fromkeys(string(one, "tool") for one in called)
+    inputs = [inner(one, "input") for one in called]
+    arguments = inputs[0] if len(inputs) == 1 else {"calls": inputs}
+    return call._replace(name=", ".join(names), arguments=arguments)
+
+
+def _unsuccessful(call: ToolCall, state: Payload) -> ToolCall:
+    error = inner(state, "error")
+    message = string(error, "message") or string(state, "error")
+    if error.get("type") == "permission.rejected":
+        said = "" if message.startswith(_NOT_THE_USERS_WORDS) else message
+        return call._replace(output=said, outcome="declined")
+    if message.removeprefix("Error: ").startswith(_REFUSALS):
+        return call._replace(output=message.partition("feedback:")[2].strip(), outcome="declined")
+    outcome: Outcome = "unknown" if error.get("type") == "aborted" else "failed"
+    return call._replace(output=call.output or message, outcome=outcome)

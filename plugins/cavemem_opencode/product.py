@@ -111,6 +111,9 @@ def _switches(source: str, config: Any) -> Iterator[Finding]:
         case {"mcp": {"cavemem": {"enabled": False}}}:
             detail = f'mcp.cavemem has "enabled": false in {source}'
             yield Finding("server-enabled", "fail", detail, "Remove that setting.")
+        case {"mcp": {"servers": {"cavemem": {"disabled": True}}}}:
+            detail = f'mcp.servers.cavemem has "disabled": true in {source}'
+            yield Finding("server-enabled", "fail", detail, "Remove that setting.")
         case {"mcp": {"cavemem": {"type": "local", "command": list()}}}:
             pass
         case {"mcp": {"cavemem": {"command": _}}}:

@@ -1,70 +1,45 @@
-"""OpenCode's history: SQLite, or JSON files in older versions.
+"""OpenCode's history, as events."""
 
-The database also holds credentials; only three tables are read.
-"""
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sqlite3
+from collections.abc import Iterator
 from functools import partial
-from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple
 
 from cavemem.plugin import Target, Transcript
-from cavemem.plugin.events import Event, Payload, inner, string
-from cavemem.plugin.reading import document, parse_time, rows
+from cavemem.plugin.events import Event, inner, string
+from cavemem.plugin.reading import parse_time
 from cavemem.plugin.turns import Speech
-from cavemem_opencode import events
-
-_SESSIONS = "SELECT * FROM session ORDER BY time_created"
-_PARTS = """SELECT m.id, m.time_created, m.data AS info, p.data AS part
-            FROM message m LEFT JOIN part p ON p.message_id = m.id
-            WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"""
-_EXTENT = """SELECT count(*) AS count, total(length(p.data)) + total(length(m.data)) AS size
-             FROM message m LEFT JOIN part p ON p.message_id = m.id WHERE m.session_id = ?"""
-
-
-class Message(NamedTuple):
-    id: str
-    created: int | None
-    info: Payload
-    parts: Sequence[Payload]
-
-
-class Session(NamedTuple):
-    id: str
-    parent: str
-    directory: str
-    undone_from: str  # the first message that the user has taken back
-    source: Path
-    size: int
-    stamp: str
-    messages: Callable[[], Iterable[Message]]
+from cavemem_opencode import events, storage
+from cavemem_opencode.storage import Message, Session
 
 
 def find(target: Target, product: str) -> Iterator[Transcript]:
     folder = target.xdg_data / product
     named = target.env.get(f"{product.upper()}_DB")
-    sessions: dict[str, Session] = {}
-    for session in _stored_as_files(folder / "storage"):
-        sessions[session.id] = session
+    sessions = {session.id: session for session in storage.in_files(folder / "storage")}
     for path in [folder / named] if named else sorted(folder.glob(f"{product}*.db")):
-        sessions |= {session.id: session for session in _stored_in(path)}
+        try:
+            sessions |= {session.id: session for session in storage.in_database(path)}
+        except (sqlite3.Error, LookupError) as error:
+            yield Transcript.unreadable(path, error)
     for session in sessions.values():
         base = Event("alive", session.id, session.directory)
         if session.parent:
             base = base._replace(
                 session=_root(session, sessions), agent="subagent", thread=session.id
             )
-        name = f"{session.source}, {session.id}"
         yield Transcript(
-            name, session.size, partial(read, session, base), session.stamp + session.undone_from
+            f"{session.source}, {session.id}",
+            session.size,
+            partial(read, session, base),
+            session.stamp + session.undone_from,
+            changed_at=session.changed_at,
         )
 
 
 def read(session: Session, base: Event) -> Iterator[Event | None]:
     speech = Speech()
     undone_since = None
-    now = base
+    now, last_kind = base, ""
     for message in session.messages():
         yield from (None for found in (message.info, *message.parts) if not found)
         now = base._replace(id=message.id, ts=message.created)
@@ -72,7 +47,10 @@ def read(session: Session, base: Event) -> Iterator[Event | None]:
             undone_since = message.created
         for event in _events(message, now, speech):
             now = now._replace(ts=max(now.ts or 0, event.ts or 0))
-            yield event
+            # Version 2 notes an error with the message, and again with the turn's end.
+            if not (event.kind == last_kind == "stop"):
+                yield event
+            last_kind = event.kind
     yield from speech.ends()
     if undone_since:
         yield now._replace(kind="rewind", ts=(now.ts or 0) + 1, since=undone_since)
@@ -98,10 +76,9 @@ def _events(message: Message, now: Event, speech: Speech) -> Iterator[Event]:
         if part.get("type") == "tool":
             yield from speech.goes_on()
         if state.get("status") in ("completed", "error"):
-            ended = parse_time(inner(state, "time").get("end")) or now.ts
-            yield now._replace(
-                kind="tool", tool=events.tool_call(part), id=string(part, "callID"), ts=ended
-            )
+            ended = inner(state, "time").get("end") or inner(part, "time").get("completed")
+            call, id_ = events.tool_call(part), string(part, "callID", "id")
+            yield now._replace(kind="tool", tool=call, id=id_, ts=parse_time(ended) or now.ts)
     if inner(info, "error"):
         yield from speech.goes_on()
         ended = parse_time(inner(info, "time").get("completed")) or now.ts
@@ -114,47 +91,3 @@ def _root(session: Session, sessions: dict[str, Session]) -> str:
             break
         session = sessions[session.parent]
     return session.parent or session.id
-
-
-def _stored_in(path: Path) -> Iterator[Session]:
-    for row in list(rows(path, _SESSIONS)):
-        (extent,) = rows(path, _EXTENT, row["id"])
-        yield Session(
-            id=row["id"],
-            parent=row["parent_id"] or "",
-            directory=row["directory"],
-            undone_from=string(inner(row, "revert"), "messageID"),
-            source=path,
-            size=int(extent["size"]),
-            stamp=f"{extent['count']} {extent['size']}",
-            messages=partial(_messages_in, path, row["id"]),
-        )
-
-
-def _messages_in(path: Path, session: str) -> Iterator[Message]:
-    for id_, group in groupby(rows(path, _PARTS, session), lambda row: row["id"]):
-        found = list(group)
-        parts = [inner(row, "part") for row in found if row["part"] is not None]
-        yield Message(id_, parse_time(found[0]["time_created"]), inner(found[0], "info"), parts)
-
-
-def _stored_as_files(storage: Path) -> Iterator[Session]:
-    for path in sorted(storage.glob("session/*/*.json")):
-        info, status = document(path), path.stat()
-        yield Session(
-            id=path.stem,
-            parent=string(info, "parentID"),
-            directory=string(info, "directory"),
-            undone_from=string(inner(info, "revert"), "messageID"),
-            source=storage,
-            size=status.st_size,
-            stamp=f"{status.st_mtime_ns} {len(list(storage.glob(f'message/{path.stem}/*')))}",
-            messages=partial(_message_files, storage, path.stem),
-        )
-
-
-def _message_files(storage: Path, session: str) -> Iterator[Message]:
-    for path in sorted((storage / "message" / session).glob("*.json")):  # ids are ordered by time
-        info = document(path)
-        parts = [document(part) for part in sorted((storage / "part" / path.stem).glob("*.json"))]
-        yield Message(path.stem, parse_time(inner(info, "time").get("created")), info, parts)

@@ -15,6 +15,7 @@ from cavemem.plugin import (
     Transcript,
     hookimpl,
     javascript_plugin,
+    paths_in,
     shared_skills,
 )
 from cavemem_pi import events, transcripts
@@ -75,5 +76,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     sessions = target.folder("PI_CODING_AGENT_SESSION_DIR", folder(target) / "sessions")
-    for path in sorted(sessions.rglob("*.jsonl")):
+    for path in paths_in(sessions, "**/*.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)

@@ -19,6 +19,7 @@ from cavemem.plugin import (
     grouped_hooks,
     hookimpl,
     off_by_variable,
+    paths_in,
     shared_skills,
     usual_sample,
 )
@@ -81,5 +82,5 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 
 @hookimpl
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
-    for path in sorted(folder(target).glob("projects/*/chats/*.jsonl")):
+    for path in paths_in(folder(target), "projects/*/chats/*.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)

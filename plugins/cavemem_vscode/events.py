@@ -1,5 +1,6 @@
 """VS Code's hook payloads, as documented. It also runs Claude Code's and the Copilot CLI's hooks."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 
@@ -21,7 +22,7 @@ from cavemem.plugin.events import (
 from cavemem.plugin.reading import listed
 from cavemem.plugin.turns import tool_events
 
-CONTEXT = ContextRules(("SessionStart",), ("PostToolUse",), with_prompts=False)
+CONTEXT = ContextRules(("SessionStart", "UserPromptSubmit"), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
 
 # By the tool's name in small letters, without underscores: both spellings are documented.
@@ -48,7 +49,10 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         message = inner(next(last_entries(event.transcript, '"assistant.message"'), None), "data")
         event = event._replace(text=string(message, "content"), id=string(message, "messageId"))
     event = event._replace(transcript="")
-    yield from tool_events(event, _per_file(event.tool)) if event.tool else [event]
+    if event.tool is None:
+        yield event
+    else:
+        yield from tool_events(event, [_checked(call, event.cwd) for call in _per_file(event.tool)])
 
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
@@ -89,6 +93,23 @@ def _per_file(call: ToolCall) -> list[ToolCall]:
         call._replace(arguments={"filePath": path, "edits": its}) for path, its in edits.items()
     ]
     return each or [call]
+
+
+def _checked(call: ToolCall, cwd: str) -> ToolCall:
+    """A replacement that fails returns just as one that works, so only the file can tell."""
+    if call.action != "edit" or call.output or "replace" not in call.name.lower():
+        return call
+    try:
+        with open(os.path.join(cwd, string(call.arguments, "filePath")), "rb") as file:
+            held = "".join(file.read().decode(errors="replace").split())
+    except (OSError, ValueError):  # it may be on a remote host
+        return call._replace(outcome="unknown")
+    for edit in listed(inner(call.arguments).get("edits")) or [call.arguments]:
+        # It may mend the indentation.
+        old, new = ("".join(string(edit, key).split()) for key in ("oldString", "newString"))
+        if new not in held or (old not in new and new in old and old in held):
+            return call._replace(output="The file does not have this change.", outcome="failed")
+    return call
 
 
 def _as_grep_lines(output: str) -> str:

@@ -22,7 +22,7 @@ FILES = [
     ("codex", HOOKS, ["version"], 1, "fail", "top-level key 'version'"),
     ("codex", HOOKS, ["hooks", "PreToolUse"], [{"hooks": [{"timeout": 1.5}]}], "fail", "timeout 1.5"),
     ("cursor", ".cursor/hooks.json", ["hooks", "onSave"], [], "fail", "onSave"),
-    ("cursor", ".cursor/hooks.json", ["hooks", "stop"], [{"command": "curl http://x"}], "fail", "URL"),
+    ("cursor", ".cursor/hooks.json", ["hooks", "preToolUse"], [{"command": "curl http://x"}], "fail", "URL"),
     ("gemini-cli", GEMINI, ["hooksConfig", "enabled"], False, "fail", "hooksConfig.enabled"),
     ("gemini-cli", f"app/{GEMINI}", ["hooksConfig", "disabled"], ["cavemem"], "fail", "hooksConfig.disabled"),
     ("gemini-cli", GEMINI, ["mcp", "excluded"], ["cavemem"], "fail", "mcp.excluded"),

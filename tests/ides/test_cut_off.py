@@ -5,12 +5,13 @@ import pty
 import select
 import subprocess
 import termios
+from functools import partial
 
 import pytest
 
 from rig import DRIVERS, chat, prepare, qwen_code
 from rig.cutting_off import REMARK, REQUEST, TOLD, cut_off_work
-from rig.model import Kill, Say, UsageLimit
+from rig.model import Kill, Say, Shell, UsageLimit
 from support.sandbox import eventually
 
 pytestmark = pytest.mark.ide
@@ -55,6 +56,7 @@ def test_continue_opens_a_real_ide_in_a_terminal_with_the_task(box, hooked):
         ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (50, 160))
         argv = [box.bin / "cavemem", "continue", "--in", "qwen-code", "--", "--auth-type", "openai"]
+        argv.append("--yolo")
         env = box.env(**qwen_code.ENV, OPENAI_BASE_URL=url, TERM="xterm-256color")
         terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
 
@@ -78,7 +80,9 @@ def test_continue_opens_a_real_ide_in_a_terminal_with_the_task(box, hooked):
                 os.close(theirs)
         return subprocess.CompletedProcess(argv, 0, listed, "")
 
-    run = chat.play([Say(answer)], None, launch)
+    fetch = [] if hooked else [Shell("cavemem handoff; sleep 0.5")]
+    run = chat.play([*fetch, Say(answer)], partial(qwen_code.call, box), launch)
     assert f"Handing over: {REQUEST}".encode() in screen
-    assert [told for told in TOLD if told not in run.first_request] == []
-    assert (REMARK in run.stdout) != hooked  # in the process list only if no hook can deliver it
+    assert ("cavemem handoff" in run.first_request.partition("first run: ")[2]) != hooked
+    assert [told for told in TOLD if told not in run.last_request] == []
+    assert REMARK not in run.stdout  # which is the process list

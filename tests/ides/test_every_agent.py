@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from cavemem.install import skill
-from rig import DRIVERS, prepare
+from rig import DRIVERS, opencode2, prepare
 from rig.model import McpCall, OwnTool, Say, Shell, WriteFile
 from support.sandbox import eventually
 
@@ -54,8 +54,14 @@ def opening_prompt(box, ide):
     return shlex.split(box.cli("continue", session, "--in", ide, "--dry-run").stdout)[-1]
 
 
-@pytest.mark.parametrize("ide", [name for name in DRIVERS if name != "claude-code"])
-def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide):
+@pytest.mark.parametrize(
+    ("ide", "driver"),
+    [
+        *(pytest.param(*pair, id=pair[0]) for pair in DRIVERS.items() if pair[0] != "claude-code"),
+        pytest.param("opencode", opencode2, id="opencode2"),
+    ],
+)
+def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide, driver):
     prepare(box, ide)
     box.cli("install", "--ide", "claude-code", "--ide", ide, "--trust")
     first = claude.run(box, "Rename the billing module.", CLAUDES_WORK)
@@ -66,7 +72,7 @@ def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide):
     prompt = opening_prompt(box, ide)
     if ide == "continue":
         script.insert(0, Shell(prompt.partition("first run: ")[2]))
-    second = DRIVERS[ide].run(box, prompt, script)
+    second = driver.run(box, prompt, script)
     assert second.exit_code == 0, second.stderr
     # Grok Build takes context only with a tool's result.
     briefed = second.last_request if ide in ("grok", "continue") else second.first_request

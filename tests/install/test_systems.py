@@ -123,15 +123,16 @@ def test_a_projects_line_is_the_same_on_every_system(tmp_path, name):
         prompt_line(tmp_path, name, system, scope="project")[0] for system in ("linux", "windows")
     )
     assert linux == windows
-    assert (
-        "||" not in linux and "&&" not in linux
-    )  # PowerShell 5.1 has neither, and cannot be run here
+    # PowerShell 5.1 has neither operator, and cannot be run here. It does not read comments.
+    before_comment = linux.partition(" # ")[0]
+    assert "||" not in before_comment and "&&" not in before_comment
 
 
+@pytest.mark.parametrize("adapter", ["claude_code", "kiro"])
 def test_a_projects_line_captures_in_sh_and_powershell_and_succeeds_without_cavemem(
-    box, tmp_path, powershell
+    box, tmp_path, powershell, adapter
 ):
-    line, sample = prompt_line(tmp_path, "claude_code", "linux", scope="project")
+    line, sample = prompt_line(tmp_path, adapter, "linux", scope="project")
     before = set(box.project.iterdir())
     shells = {
         "sh": lambda line, stdin, **env: box.run(["/bin/sh", "-c", line], stdin=stdin, **env),

@@ -84,6 +84,7 @@ def test_each_provider_summarises_extracts_and_distils(box, provider, monkeypatc
         ("zhipu", refusal(429, "1302"), True),
         ("zhipu", refusal(429, "1305"), True),
         ("zhipu", refusal(429, "1113"), False),
+        ("zhipu", refusal(429, "1309"), False),
         ("zhipu", refusal(429, "1310"), False),
         ("zhipu", refusal(401, "1002"), False),
         ("zhipu", refusal(400, "1301"), False),
@@ -100,6 +101,8 @@ def test_each_provider_summarises_extracts_and_distils(box, provider, monkeypatc
         ("openai", (400, {"error": {"code": 400, "type": "exceed_context_size_error"}}), True),
         ("openai", refusal(429, "rate_limit_exceeded"), True),
         ("openai", refusal(429, "insufficient_quota"), False),
+        ("openai", refusal(429, "credit_balance_exhausted"), False),
+        ("openai", (429, {"error": {"type": "insufficient_quota", "code": "new_code"}}), False),
         ("openai", chat("I cannot help with that."), False),
         ("openai", chat({"request": {"nested": 1}}), False),
         ("ollama", (500, {"error": "model is loading"}), True),
@@ -161,6 +164,18 @@ def test_doctor_warns_of_a_key_that_is_missing_or_only_in_the_shell(box):
     assert KEY not in shown
 
 
+@pytest.mark.parametrize(
+    ("day", "warning"), [("2020-02-03", "was"), ("2999-02-03", "will be"), (None, "")]
+)
+def test_doctor_asks_the_service_whether_the_model_is_shut_down(box, day, warning):
+    models = [{"id": "other", "shutdown_date": "2021-01-01"}, {"id": "ft:a", "shutdown_date": day}]
+    with service(lambda request: (200, {"data": models})) as served:
+        box.configure(llm={"provider": "openai", "endpoint": served.url, "model": "ft:a"})
+        details = [check["detail"] for check in box.problems() if check["name"] == "llm"]
+    assert details == ([f"the model {warning} shut down on {day}"] if day else [])
+    assert {request.path for request in served.requests} == {"/v1/models"}
+
+
 def test_a_plugin_can_provide_a_model(box):
     box = add_plugin(box, "parrot", """
 from cavemem.plugin import Provider, hookimpl
@@ -186,6 +201,7 @@ def test_ollama_gets_its_own_route_with_room_for_the_whole_text(path):
     (sent,) = served.requests
     assert (sent.path, sent.body["stream"], sent.body["format"]) == ("/api/chat", False, "json")
     assert sent.body["options"]["num_ctx"] >= 10_000
+    assert sent.body["think"] is False
 
 
 @pytest.mark.parametrize(

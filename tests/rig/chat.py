@@ -21,10 +21,14 @@ from rig.model import (
 PLACEHOLDER = "http://127.0.0.1:1/v1"
 
 
-def play(script, call, launch):
-    """`call` names the IDE's own tool for a step; `launch` runs the IDE against a base URL."""
+def play(script, call, launch, stall=lambda step, request: None):
+    """`call` names the IDE's own tool for a step; `launch` runs the IDE against a base URL.
+
+    While the IDE is not ready for a step, `stall` gives a call that passes the time.
+    """
     seen = Run()
     steps = endless(script)
+    put_off = []
 
     def respond(path, request):
         if "chat/completions" not in path:
@@ -38,7 +42,10 @@ def play(script, call, launch):
             seen.tools, seen.first_request = tools, json.dumps(request["messages"])
         elif results := [message for message in request["messages"] if message["role"] == "tool"]:
             seen.results = [json.dumps(result["content"]) for result in results]
-        step = next(steps)
+        step = put_off.pop() if put_off else next(steps)
+        if filler := stall(step, seen.last_request):
+            put_off.append(step)
+            step = OwnTool(*filler)
         if isinstance(step, UsageLimit | Kill):
             return cut_off(step)
         if isinstance(step, Say):

@@ -13,7 +13,7 @@ class Totals(unittest.TestCase):
 TOLD = [REQUEST, REMARK, "invoice.py", "`python3 -m unittest` failed", "2.67 != 2.68"]
 
 
-def cut_off_work(box, ide, ending):
+def cut_off_work(box, ide, ending, driver=None):
     box.write("app/invoice.py", "KIND = float\n")
     box.write("app/test_totals.py", FAILING_TEST)
     box.git("add", ".")
@@ -25,5 +25,5 @@ def cut_off_work(box, ide, ending):
         Shell("python3 -m unittest 2>&1 | tail -20; sleep 0.5"),
         ending(box.kill),
     ]
-    DRIVERS[ide].run(box, REQUEST, script)
+    (driver or DRIVERS[ide]).run(box, REQUEST, script)
     assert (box.project / "invoice.py").read_text() == "KIND = Decimal\n"

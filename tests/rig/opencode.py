@@ -15,6 +15,17 @@ ENV = {
 }
 
 
+def config(url):
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",  # built into the binary
+        "options": {"baseURL": url, "apiKey": "dummy"},
+        "models": {"scripted": {"limit": {"context": 200_000, "output": 8_000}}},
+    }
+    return json.dumps(
+        {"provider": {"rig": provider}, "enabled_providers": ["rig"], "snapshot": False}
+    )
+
+
 def run(sandbox, prompt, script, flags=(), program="opencode"):
     def call(step):
         if isinstance(step, Shell):
@@ -22,13 +33,7 @@ def run(sandbox, prompt, script, flags=(), program="opencode"):
         return "write", {"filePath": str(sandbox.project / step.path), "content": step.text}
 
     def launch(url):
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",  # built into the binary
-            "options": {"baseURL": url, "apiKey": "dummy"},
-            "models": {"scripted": {"limit": {"context": 200_000, "output": 8_000}}},
-        }
-        config = {"provider": {"rig": provider}, "enabled_providers": ["rig"], "snapshot": False}
-        env = ENV | {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+        env = ENV | {"OPENCODE_CONFIG_CONTENT": config(url)}
         env = {name.replace("OPENCODE", program.upper()): value for name, value in env.items()}
         return sandbox.run([program, "run", "--model", "rig/scripted", *flags], 120, prompt, **env)
 

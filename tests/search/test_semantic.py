@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 import zlib
 from pathlib import Path
 
@@ -142,6 +143,24 @@ def test_a_record_that_the_provider_refuses_is_set_aside(box, status):
         state = box.json("status")["embedding"]
         assert (state["embedded"], state["waiting"], state["set_aside"]) == (99, 0, 1)
         assert box.search("poison")[0]["id"] == 7
+
+
+def test_a_limit_on_tokens_is_waited_out_and_sets_no_record_aside(box):
+    stores.fill(box, [f"long record {n}" for n in range(16)])
+    refused = []
+
+    def limited(request):
+        if "long record" in str(request.body) and len(refused) < 2:
+            refused.append(time.monotonic())
+            return *refusal(429), ("Retry-After", "1")
+        return embeddings(request)
+
+    with service(limited) as served:
+        box.configure(embedding={"provider": "ollama", "endpoint": served.url})
+        box.cli("start")
+        eventually(lambda: box.json("status")["embedding"]["embedded"] == 16)
+    assert refused[1] - refused[0] >= 1
+    assert len(served.requests) < 8
 
 
 def test_a_provider_that_hangs_leaves_keyword_search(box, monkeypatch):

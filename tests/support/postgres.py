@@ -106,6 +106,18 @@ class Postgres:
 
         eventually(ready)
 
+    def require_tls(self, rule):
+        """Before it starts. `rule` is a line of pg_hba.conf. Returns the server's own certificate."""
+        key, certificate = self._data / "server.key", self._data / "server.crt"
+        request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost".split()
+        argv = [find("openssl", "OpenSSL"), *request, "-keyout", key, "-out", certificate]
+        subprocess.run(argv, check=True, capture_output=True, cwd=self._data, **_USER)
+        with (self._data / "postgresql.conf").open("a") as config:
+            print("ssl = on", file=config)
+        own = "host postgres postgres 127.0.0.1/32 scram-sha-256"
+        (self._data / "pg_hba.conf").write_text(f"{own}\n{rule}\n")
+        return certificate
+
     def kill(self):
         """As a crash does: at once, with no checkpoint."""
         self._process.send_signal(signal.SIGQUIT)
@@ -113,10 +125,11 @@ class Postgres:
 
 
 @contextlib.contextmanager
-def postgres():
+def postgres(before_start=lambda server: None):
     require(programs(), "PostgreSQL, with `initdb` on PATH")
     with tempfile.TemporaryDirectory() as folder:
         server = Postgres(Path(folder))
+        before_start(server)
         server.start()
         try:
             yield server

@@ -21,13 +21,18 @@ def refusal(status, code=None):
 
 @contextmanager
 def service(respond):
-    """`respond(request)` gives a status and a body, or HANG. Yields the URL and the requests."""
+    """`respond(request)` gives a status, a body and headers, or HANG. Yields the URL and requests."""
     seen = SimpleNamespace(requests=[])
     closing = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.answer(None)
+
         def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+
+        def answer(self, body):
             request = SimpleNamespace(path=self.path, body=body, key=self.headers["Authorization"])
             seen.requests.append(request)
             if (reply := respond(request)) is HANG:
@@ -36,6 +41,8 @@ def service(respond):
             data = json.dumps(reply[1]).encode()
             self.send_response(reply[0])
             self.send_header("Content-Length", str(len(data)))
+            for name, value in reply[2:]:
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
 

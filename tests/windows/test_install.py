@@ -76,6 +76,20 @@ def test_a_projects_hook_line_does_nothing_harmful_in_cmd(pc):
     assert pc.snapshot() == before
 
 
+def test_kiros_project_line_captures_in_cmd_and_succeeds_without_cavemem(pc):
+    pc.cli("install", "--ide", "kiro", "--scope", "project")
+    config = json.loads((pc.project / ".kiro/hooks/cavemem.json").read_bytes())
+    (hook,) = (hook for hook in config["hooks"] if hook["trigger"] == "UserPromptSubmit")
+    line = hook["action"]["command"]
+    payload = ADAPTERS["kiro"].ide.sample("UserPromptSubmit", "s1", str(pc.project), "Fix 部署.")
+    through_cmd = f'"{pc.env["COMSPEC"]}" /d /s /c "{line}"'
+    before = pc.snapshot()
+    pc.run(through_cmd, json.dumps(payload))
+    assert pc.texts() == ["Fix 部署."]
+    pc.run(through_cmd, json.dumps(payload), env=pc.env | {"PATH": pc.env["SYSTEMROOT"]})
+    assert pc.snapshot() == before
+
+
 def test_programs_in_the_current_folder_are_never_chosen(pc):
     for name in ("cavemem-hook.cmd", "cavemem.js", "cavemem.cmd", "codex.cmd", "cavemem-hook.exe"):
         pc.write(f"app/{name}", "@echo planted> ran.txt")

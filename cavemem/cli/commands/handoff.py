@@ -178,7 +178,7 @@ def _hooks_deliver(installer: Installer, adapter: Adapter, memory: Memory) -> bo
     if is_off or not (adapter.ide.events and settings["context.handoff"]):
         return False
     rules = codecs.load(adapter.ide.events).CONTEXT
-    if rules.is_late:
+    if rules.is_late or rules.is_fleeting:
         return False
     if not (rules.hints if rules.with_prompts else rules.briefing and settings["context.briefing"]):
         return False

@@ -18,6 +18,7 @@ from cavemem.cli.opening import checked_home, open_main_memory
 from cavemem.cli.ui.output import FilePath, confirm, is_terminal, progress, warn
 from cavemem.cli.ui.reporting import json_option, report
 from cavemem.importers import history
+from cavemem.install import profiles
 from cavemem.plugin.extensions import Importer
 from cavemem.plugin.host import Plugin, PluginError
 from cavemem.plugin.installed import installed
@@ -189,11 +190,11 @@ def _from_history(ides: tuple[str, ...]) -> Report:
                 "`cavemem plugins` lists the IDEs whose history it can."
             )
         try:
-            found += [(adapter.ide.id, transcript) for transcript in installer.transcripts(adapter)]
+            found += [(adapter.ide.id, one) for one in profiles.transcripts(installer, adapter)]
         except PluginError as error:
             warn(str(error))
     with progress("Importing", sum(transcript.size for _, transcript in found)) as advance:
         done = history.read(checked_home(), found, advance)
-    for problem in dict.fromkeys(done.problems):
+    for problem in done.problems:
         warn(f"{problem}.", "Skipped")
     return done

@@ -8,11 +8,13 @@ import click
 from cavemem.base import files
 from cavemem.base.text import counted, one_line
 from cavemem.cli.commands import sessions
+from cavemem.cli.ides import open_installer
 from cavemem.cli.opening import open_memory
 from cavemem.cli.ui import layout, records
 from cavemem.cli.ui.items import BLANK, Item, Line, Span, Styled, Table, faint, name, spaced, strong
 from cavemem.cli.ui.output import when
 from cavemem.context import prose
+from cavemem.doctor import silence
 from cavemem.memory import replies
 from cavemem.memory.arguments import Filter
 from cavemem.memory.facade import Memory
@@ -37,6 +39,9 @@ def _overview(memory: Memory) -> Iterator[Item]:
     off = why_off(memory.main_home, memory.place)
     if off:
         yield Line([Styled(f"Capture is off: {off}.", "yellow")])
+    silent = silence.at_a_glance(open_installer(name_skipped=False))
+    if silent:
+        yield Line([Styled(silence.in_one_line(silent), "yellow")])
     yield BLANK
     latest = []
     if memory.has_store:  # looking must not create a store

@@ -12,9 +12,11 @@ from cavemem.cli.commands.reindex import describe_search
 from cavemem.cli.commands.team import describe_team
 from cavemem.cli.ides import open_installer
 from cavemem.cli.opening import open_memory
-from cavemem.cli.ui.items import BLANK, Item, Line, Table
+from cavemem.cli.ui.items import BLANK, Item, Line, Styled, Table
 from cavemem.cli.ui.output import warn, when
 from cavemem.cli.ui.reporting import json_option, report
+from cavemem.doctor import silence
+from cavemem.install.installer import Installer
 from cavemem.privacy.pauses import Pauses, why_off
 from cavemem.team.member import Member
 
@@ -33,7 +35,10 @@ def status() -> None:
     if os.path.exists(home.team_file):
         overview["team"] = Member(memory.store).state(reach=False)
         team = [("Team", describe_team(overview["team"]))]
-    ides = list(_ides(overview.pop("last_events")))
+    installer = open_installer(repairing=True)
+    silent = silence.at_a_glance(installer)
+    overview["silent"] = [adapter.ide.id for adapter in silent]
+    ides = list(_ides(installer, overview.pop("last_events")))
     rows = [
         (ide["id"], _wiring(ide["scopes"]), _last_event(ide["last_event"]))
         for ide in ides
@@ -57,15 +62,15 @@ def status() -> None:
             *team,
         ],
     )
-    report({"ides": ides, **overview}, [wiring, BLANK, facts])
+    alarm = [Line([Styled(silence.in_one_line(silent), "yellow")])] if silent else []
+    report({"ides": ides, **overview}, [wiring, *alarm, BLANK, facts])
 
 
 def _last_event(iso: str | None) -> str:
     return when(iso) if iso else "none yet"
 
 
-def _ides(last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
-    installer = open_installer(repairing=True)
+def _ides(installer: Installer, last_events: dict[str, str]) -> Iterator[dict[str, Any]]:
     for ide, adapter in installer.host.adapters.items():
         try:
             scopes = {

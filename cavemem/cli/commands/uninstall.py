@@ -12,10 +12,17 @@ from cavemem.cli.commands.each_ide import Outcome
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.ui.output import confirm, warn
 from cavemem.cli.ui.reporting import json_option, report, tell
+from cavemem.install import profiles
 from cavemem.install import purge as purging
 from cavemem.install.installer import Installer
+from cavemem.install.plan import Plan
 from cavemem.plugin.host import Adapter
 from cavemem.plugin.target import Scope
+
+_STAYS = (
+    "{} still has cavemem in its other profile, {}. To take that out too, run this again with the "
+    "variables that were set when it was installed."
+)
 
 
 @click.command()
@@ -60,11 +67,22 @@ def _take_out(
     dry_run: bool,
 ) -> list[Outcome]:
     def one(adapter: Adapter, named: bool) -> Outcome | None:
-        run = installer.plan_uninstall if dry_run else installer.uninstall
-        plan = run(adapter, installer.target(adapter, scope))
-        if not (named or plan.edits):
+        chosen, staying = [installer], []
+        for other in profiles.others(installer, adapter) if scope == "user" else ():
+            if every and other.installer:
+                chosen.append(other.installer)
+            else:
+                staying.append(other.folder)
+        edits = []
+        for profile in chosen:
+            run = profile.plan_uninstall if dry_run else profile.uninstall
+            edits += run(adapter, profile.target(adapter, scope)).edits
+        if not (named or edits or staying):
             return None
-        return each_ide.of(plan, dry_run, "uninstalled", "not installed")
+        outcome = each_ide.of(Plan(edits, None), dry_run, "uninstalled", "not installed")
+        if staying:
+            outcome["warnings"] = [_STAYS.format(adapter.ide.name, folder) for folder in staying]
+        return outcome
 
     return each_ide.each(installer, ides, every, scope, one)
 
@@ -80,7 +98,7 @@ def _purge(installer: Installer, dry_run: bool, yes: bool) -> None:
     for project in projects:
         there = replace(installer, machine=replace(installer.machine, cwd=project))
         done += _take_out(there, (), True, "project", dry_run)
-    if any("error" in outcome for outcome in done):
+    if any("error" in outcome or "warnings" in outcome for outcome in done):
         raise CavememError(
             "An IDE still has cavemem, so no data was deleted. Fix the error above, and run this again."
         )

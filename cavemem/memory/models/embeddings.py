@@ -162,7 +162,9 @@ def _embed_batch(store: Store, model: _Model, batch: list[Record], last_try: boo
 
     try:
         found = model.embed([record.text for record in batch])
-    except ProviderError:
+    except ProviderError as error:
+        if error.remedy == "stop" or error.wait:
+            raise  # a limit counts tokens too, so a short probe might pass it
         model.embed(_UNRELATED[:1])  # this raises if the text is not at fault
         if last_try:
             store.vectors.set_aside(batch[0].id)

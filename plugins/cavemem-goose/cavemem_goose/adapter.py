@@ -1,5 +1,6 @@
 """Wiring cavemem into Goose."""
 
+import sqlite3
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -114,6 +115,11 @@ def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     database = transcripts.database(
         {**target.env, "HOME": str(target.home)}, target.platform == "windows"
     )
-    for session, size in transcripts.sessions(database):
+    try:
+        found = list(transcripts.sessions(database))
+    except sqlite3.Error as error:
+        yield Transcript.unreadable(database, error)
+        return
+    for session, size in found:
         read = partial(transcripts.read, database, session)
         yield Transcript.of_rows(f"{database}, {session}", size, read)
