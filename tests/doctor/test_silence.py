@@ -1,12 +1,12 @@
 """Doctor compares an IDE's own history with what its hooks reported."""
 
-from support.terminal import seen
 import json
 import time
 
 import pytest
 
 from support.plugins import add_plugin
+from support.terminal import seen
 from support.transcripts import Claude
 
 ASKED = "Round the totals."
