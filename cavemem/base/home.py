@@ -63,9 +63,17 @@ class Home:
     def serving(self, place: Place) -> "Home":
         """This home with the project's own store, if it has one. A later clone at the same path
         has another stamp, so a store that came with it is never opened."""
-        if self.stores().get(place.root) != place.born:
-            return self
-        return self.using(project_store(place.root))
+        known = self.stores()
+        if known.get(place.root) == place.born:
+            return self.using(project_store(place.root))
+        for root in (root for root, born in known.items() if born and born == place.born):
+            has_moved = not os.path.exists(project_store(root))
+            if has_moved and os.path.exists(project_store(place.root)):
+                self.register_store(place)
+                return self.using(project_store(place.root))
+            if os.path.dirname(root) == place.root:  # format 2 took a bare `.bare` for the root
+                return self.using(project_store(root))
+        return self
 
     def project_stores(self) -> list["Home"]:
         """This home with each store that `cavemem init` has made, whether or not it still exists."""

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from cavemem.base.remotes import address_of, normalise_remote, repository_at
 from cavemem.base.text import well_formed
 
 if sys.platform == "darwin":
@@ -15,6 +17,7 @@ _MAX_NAME = 500
 _MAX_BRANCH = 200
 _SHORT_HASH = 8
 _MAX_GIT_FILE = 1_000_000  # bytes
+_REFLOG_START = 200
 
 
 class Place(NamedTuple):
@@ -23,6 +26,15 @@ class Place(NamedTuple):
     branch: str = ""
     remote: str = ""
     born: int = 0  # tells a repository from a later one at the same path
+    address: str = ""  # where its remote really leads; see `remotes.address_of`
+
+    @property
+    def remotes(self) -> list[str]:
+        """Its remote's names: as it is spelled here, and as others know it."""
+        return list(dict.fromkeys(filter(None, [self.remote, repository_at(self.address)])))
+
+    def with_remote(self, url: str) -> "Place":
+        return self._replace(remote=normalise_remote(url), address=address_of(url))
 
     @property
     def name(self) -> str:
@@ -80,21 +92,6 @@ def relative_name(path: str, cwd: str, worktree: str) -> str:
     return full.removeprefix(inside).replace(os.sep, "/")[:_MAX_NAME]
 
 
-def normalise_remote(url: str) -> str:
-    """`host/owner/name`, whatever the protocol and credentials; empty for a local path."""
-    scheme, found, rest = url.strip().partition("://")
-    if found:
-        host, _, path = rest.rpartition("@")[2].partition("/")
-        if scheme == "file":
-            return ""
-        host = host.partition(":")[0]
-    else:
-        host, _, path = scheme.rpartition("@")[2].partition(":")
-    if len(host) < 2 or "/" in host or not path:
-        return ""
-    return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()
-
-
 def _git_folder(folder: str) -> str:
     git = os.path.join(folder, ".git")
     if os.path.isdir(git):
@@ -111,7 +108,7 @@ def _repository(worktree: str, git: str) -> Place:
     if shared:
         common = os.path.realpath(os.path.join(git, shared))
         root = common  # a bare repository has no checkout of its own
-        if os.path.basename(common) == ".git":
+        if _git_folder(os.path.dirname(common)) == common:  # such as `.git`, or `.bare`
             root = os.path.dirname(common)
     head = _read(os.path.join(git, "HEAD"))
     branch = head[:_SHORT_HASH]
@@ -121,11 +118,11 @@ def _repository(worktree: str, git: str) -> Place:
         born = os.stat(os.path.join(common, "description")).st_mtime_ns
     except OSError:
         born = 0
-    remote = _remote(_read(os.path.join(common, "config")))
-    return Place(well_formed(root), well_formed(worktree), branch, remote, born)
+    place = Place(well_formed(root), well_formed(worktree), branch, born=born)
+    return place.with_remote(_remote_url(_read(os.path.join(common, "config"))))
 
 
-def _remote(config: str) -> str:
+def _remote_url(config: str) -> str:
     urls: dict[str, str] = {}
     section = ""
     for line in map(str.strip, config.splitlines()):
@@ -134,15 +131,27 @@ def _remote(config: str) -> str:
             section = line
         elif section.startswith("[remote ") and key.strip().lower() == "url":
             urls.setdefault(section, value.strip().strip('"'))
-    return normalise_remote(urls.get('[remote "origin"]') or next(iter(urls.values()), ""))
+    return urls.get('[remote "origin"]') or next(iter(urls.values()), "")
 
 
-def _read(path: str) -> str:
+def _read(path: str, limit: int = _MAX_GIT_FILE) -> str:
     try:
         with open(path, "rb") as file:
-            return file.read(_MAX_GIT_FILE).decode("utf-8", "replace").strip()
+            return file.read(limit).decode("utf-8", "replace").strip()
     except (OSError, ValueError):
         return ""
+
+
+def first_commit(root: str) -> str:
+    """The first that this checkout made or was cloned at. A copy of the folder has the same."""
+    git = _git_folder(root)
+    words = _read(os.path.join(git, "logs", "HEAD"), _REFLOG_START).split() if git else []
+    return words[1] if len(words) > 2 else ""
+
+
+def is_inside(path: str, folder: str) -> bool:
+    inside = os.path.join(os.path.normcase(os.path.normpath(folder)), "")
+    return os.path.join(os.path.normcase(os.path.normpath(path)), "").startswith(inside)
 
 
 def remote_at(root: str) -> str:
@@ -151,7 +160,7 @@ def remote_at(root: str) -> str:
     return place.remote if place.root == root else ""
 
 
-def places_of(name: str, paths: list[str], remotes: list[str]) -> list[Place]:
+def places_of(name: str, paths: Sequence[str], remotes: Sequence[str]) -> list[Place]:
     """Each way in which a setting or a pause can name a project."""
     return [
         Place(path, path, remote=remote) for path in paths or [name] for remote in remotes or [""]

@@ -1,10 +1,12 @@
 """What an event sets in motion once it is stored."""
 
+import os
 from contextlib import suppress
 
 from cavemem.base import clock, worker_lock
 from cavemem.base.errors import StoreError
 from cavemem.base.extras import why_no_vectors
+from cavemem.base.home import Home
 from cavemem.base.setting_specs import SPECS
 from cavemem.ingest import own_calls
 from cavemem.plugin.events import Event, ToolCall
@@ -40,6 +42,15 @@ def before_summary(store: Store, visit: Visit) -> None:
     with suppress(StoreError):
         for session in store.sessions.named(visit.session)[:1]:
             _advance_work(store, session)
+
+
+def drop_empty_session(home: Home, visit: Visit) -> None:
+    """Its start was stored before its first prompt showed that it is another program's."""
+    if not os.path.exists(home.database):
+        return
+    with suppress(StoreError), Store.open_for_hook(home) as store, store.transaction():
+        for session in store.sessions.named(visit.session):
+            store.sessions.delete_if_empty(session.key)
 
 
 def _name_session_of_note(store: Store, call: ToolCall, session: int) -> None:

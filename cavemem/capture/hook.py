@@ -126,6 +126,8 @@ class _Hook:
         place = drafts.place_of(event)
         visit = drafts.visit(event, self._ide, place)
         if not Admission(self._home).admits_live(event, visit):
+            if event.author == "program" and event.kind == "prompt":
+                follow_up.drop_empty_session(self._home.serving(place), visit)
             return ""
         home = self._home.serving(place)
         gate = Gate(settings).at(place, event.cwd, is_live=True)

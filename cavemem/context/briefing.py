@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from cavemem.base import frame
-from cavemem.base.project import Place
+from cavemem.base.project import Place, locate
 from cavemem.base.text import one_line
-from cavemem.context import knowledge, session_lines, terse, work_lines
+from cavemem.context import doubts, knowledge, session_lines, terse, work_lines
 from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
@@ -35,6 +35,8 @@ def build(store: Store, reader: Reader, lead: Task | None, budget: Budget) -> Co
     introduction = _INTRODUCTION
     if reader.session:
         introduction += f" This session's id: {one_line(reader.session, 80)}"
+    doubt = _doubt(store, reader)
+    introduction += f"\n{doubt}" if doubt else ""
     overhead = estimate(frame.wrap(introduction + "\n\n\n\n"))
     blocks = knowledge.blocks(store, reader)
     first = ""
@@ -50,10 +52,17 @@ def build(store: Store, reader: Reader, lead: Task | None, budget: Budget) -> Co
         blocks.insert(0, _task_in_brief(store, reader, lead))
     blocks += _session_blocks(store, reader, lead, budget.sessions - bool(lead))
     body, more = fit(blocks, room, _gentler(terse.intensity(store.home.settings)))
-    if not (first or body):
+    if not (first or body or doubt):
         return Context()
     text = "\n\n".join(filter(None, [introduction, first, body]))
     return Context(frame.wrap(text), (*cited, *more))
+
+
+def _doubt(store: Store, reader: Reader) -> str:
+    """Only a project's first sessions are told. Doctor goes on saying it."""
+    if len(store.sessions.with_work(reader.project, SESSIONS)) >= SESSIONS:
+        return ""
+    return doubts.about(store, locate(reader.worktree))
 
 
 def handoff_alone(store: Store, reader: Reader, task: Task, tokens: int) -> Context:

@@ -25,6 +25,7 @@ def blocks(store: Store, reader: Reader) -> list[Block]:
     projects = [reader.project]
     enclosing = store.projects.enclosing(reader.worktree)
     is_plain = not os.path.exists(os.path.join(reader.worktree, ".git"))
+    is_plain = is_plain and not (enclosing and os.path.exists(os.path.join(enclosing[1], ".git")))
     if enclosing and is_plain and enclosing[1] != os.path.expanduser("~"):
         projects.append(enclosing[0])  # outside git, a subfolder is part of its project
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from cavemem.base import clock, executables, log
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
+from cavemem.base.project import locate
 from cavemem.base.text import counted
-from cavemem.doctor import models, privacy, storage, team
+from cavemem.doctor import models, privacy, projects, storage, team
 from cavemem.install import programs
 from cavemem.plugin.ide import Finding
 
@@ -19,6 +20,7 @@ def findings(home: Home) -> Iterator[Finding]:
     yield from _settings(home)
     yield from storage.findings(home)
     yield from privacy.findings(home)
+    yield from projects.findings(home, locate(os.getcwd()))
     yield _hook_errors(home)
     yield _path()
     yield from models.findings(home)

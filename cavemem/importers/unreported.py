@@ -13,7 +13,7 @@ from cavemem.ingest.admission import Admission, earliest
 from cavemem.plugin.events import Event
 from cavemem.plugin.transcripts import Transcript
 from cavemem.store import Store
-from cavemem.transfer.sink import Sink
+from cavemem.transfer.sink import NOWHERE, Sink
 
 
 class Coverage(NamedTuple):
@@ -42,7 +42,7 @@ class Unreported:
         of_session: dict[str, list[Transcript]] = {}
         missing = set()
         for transcript in recent[::-1][:limit]:
-            events = _events(transcript)
+            events = (event for event in _events(transcript) if not event.copy_of)
             first = next(events, None)
             if first is None or any(store.sessions.named(first.session) for store in self._stores):
                 continue
@@ -60,9 +60,11 @@ class Unreported:
 
     def _is_owed(self, event: Event, began: int) -> bool:
         """Whether it is a prompt that a hook would have stored, and that would still be there."""
-        if event.kind != "prompt" or event.agent:
+        if event.author == "program":
+            self._admission.admits_past(event, drafts.visit(event, self._ide, NOWHERE))
+        if event.kind != "prompt" or event.author != "user" or event.copy_of:
             return False
-        place, store = self._routes.of(event)
+        place, _, store = self._routes.of(event)
         if not (store and place.root):
             return False
         if not any(

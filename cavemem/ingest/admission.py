@@ -29,6 +29,7 @@ class Admission:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._off_until = lru_cache(_CACHED)(partial(marks.off_until, home))
+        self._is_background = lru_cache(_CACHED)(partial(marks.is_background, home))
         self._locate = lru_cache(_CACHED)(locate)
         self._serves = lru_cache(_CACHED)(lambda place: switches.serves(home.settings, place))
         self._pauses = None
@@ -45,6 +46,8 @@ class Admission:
 
     def admits_live(self, event: Event, visit: Visit) -> bool:
         """For a hook. If capture is off, the session is marked, so that its transcript stays out too."""
+        if self._is_another_programs(event):
+            return False
         is_off = switches.disabled_by_environment() or not self._is_served(event, visit.place)
         if is_off:
             marks.note_off(self._home, event.session, event.id)
@@ -54,6 +57,8 @@ class Admission:
 
     def admits_past(self, event: Event, visit: Visit) -> bool:
         """For an event from a transcript."""
+        if self._is_another_programs(event):
+            return False
         start = min(earliest(event) or visit.ts, visit.ts)
         if earliest(event) == 0:  # it has no time, so it stays out if anything of its session must
             was_paused = marks.first_gap(self._home, event.session, (marks.PAUSED,)) < clock.LAST
@@ -65,6 +70,12 @@ class Admission:
             self._note_gap(event, visit.session, start, is_pause=False)
             return False
         return self._passes_pauses(event, visit, start)
+
+    def _is_another_programs(self, event: Event) -> bool:
+        if event.author == "program":
+            marks.note_background(self._home, event.session)
+            self._is_background.cache_clear()
+        return self._is_background(event.session)
 
     def _is_served(self, event: Event, place: Place) -> bool:
         """All roots of a workspace must be captured. A folder that is only visited must not be excluded."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from cavemem.base import clock
 from cavemem.base.errors import StoreError
 from cavemem.base.home import Home
-from cavemem.base.project import Place
+from cavemem.base.project import Place, is_inside
 from cavemem.ingest import arguments
 from cavemem.plugin.events import Event
 from cavemem.store import Store
@@ -20,17 +20,12 @@ def in_its_root(event: Event) -> Event:
         return event
     folder = arguments.folder(event.tool.arguments, event.cwd)
     path = os.path.join(folder, *arguments.files(event.tool.arguments)[:1])
-    holding = [root for root in event.roots if _is_inside(path, root)]
+    holding = [root for root in event.roots if is_inside(path, root)]
     root = max(holding, key=len, default=event.roots[0])
     if root == event.roots[0]:
         return event
     # The transcript is followed for the first root, where the prompts are.
     return event._replace(launch_folder=root, transcript="")
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    inside = os.path.join(os.path.normcase(os.path.normpath(folder)), "")
-    return os.path.join(os.path.normcase(os.path.normpath(path)), "").startswith(inside)
 
 
 def under_its_parent(event: Event, ide: str, home: Home, place: Place) -> Event:

@@ -52,6 +52,8 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
             text = attachments.typed_part(text)
         text = gate.shortened(text, MAX_TEXT)
         made = Draft(event.kind, _ORIGINS[event.kind], seen.ts, text)
+        if event.kind == "prompt" and event.author not in (None, "user"):
+            made = made._replace(kind="notice", origin=event.author)
     elif event.kind == "stop":
         made = Draft("stop", "tool", seen.ts, event.text if event.text in _STOPS else "error")
     elif event.kind == "rewind" and event.since:
@@ -62,9 +64,17 @@ def draft(event: Event, seen: Visit, gate: Gate) -> Cleared | None:
         return None
     if not made.text.strip():
         return None
-    details = made.details._replace(agent=event.agent[:_MAX_AGENT])
+    details = made.details._replace(agent=event.agent[:_MAX_AGENT], copied=bool(event.copy_of))
     cleared = clear(made._replace(details=details), gate)
     return cleared._replace(event_key=event_key(event, seen.session, cleared))
+
+
+def earlier_forms(event: Event, seen: Visit, made: Cleared, gate: Gate) -> list[Cleared]:
+    """How the event was stored while all that came in the user's turn was taken as their prompt."""
+    if not (event.wrapped or made.kind == "notice"):
+        return []
+    whole = event._replace(author="user", text=event.wrapped or event.text)
+    return list(filter(None, [draft(whole, seen, gate)]))
 
 
 def event_key(event: Event, session: str, made: Draft) -> int | None:

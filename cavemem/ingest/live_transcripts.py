@@ -12,7 +12,7 @@ from contextlib import suppress
 from cavemem.base import clock, files
 from cavemem.base.errors import StoreError
 from cavemem.base.project import locate
-from cavemem.ingest import drafts, validation
+from cavemem.ingest import drafts, mending, validation
 from cavemem.ingest.admission import Admission, earliest
 from cavemem.ingest.stored_events import StoredEvents
 from cavemem.plugin import codecs
@@ -130,7 +130,7 @@ def _store(store: Store, session: Session, events: list[Event], with_calls: bool
     gate = store.gate.at(place, is_live=True)
     held = None
     previous = 0  # the time of the last event's record. A transcript's clock may be coarser.
-    for given in events:
+    for given in (event for event in events if not event.copy_of):
         try:
             event = validation.past_event(given._replace(session=session.id))
         except validation.InvalidEvent:
@@ -143,11 +143,16 @@ def _store(store: Store, session: Session, events: list[Event], with_calls: bool
         since = 0 if is_untimed else draft.ts
         held = held or StoredEvents(store, session.key, session.id, since, with_calls)
         known = held.take(draft)
-        if known and with_calls:
+        mistaken = held.take_prompt(draft) if draft.kind == "notice" and not known else None
+        forms = [draft, *drafts.earlier_forms(event, visit, draft, gate)]
+        if mistaken:
+            for prompt in store.records.by_ids([mistaken.id]):
+                mending.reattribute(store, prompt, draft.origin, draft.ts)
+        elif known and with_calls:
             previous = known.ts
             _complete(store, known.id, draft)
         elif not known and not store.intake.has_forgotten_event(
-            visit, draft, since=earliest(event)
+            visit, *forms, since=earliest(event)
         ):
             if 0 < previous - draft.ts < _COARSEST_CLOCK_MS:
                 draft = draft._replace(ts=previous)

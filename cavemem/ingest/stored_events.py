@@ -40,6 +40,10 @@ class StoredEvents:
             if record.event_key is not None:
                 self._by_event[record.event_key] = known
 
+    def take_prompt(self, notice: Cleared) -> Known | None:
+        """Return the record of a hook that could not tell this notice from a prompt."""
+        return self.take(notice._replace(kind="prompt", event_key=None))
+
     def take(self, draft: Cleared) -> Known | None:
         """Return the record that is this event. Each record stands for one event only."""
         if not self._by_content:

@@ -9,7 +9,8 @@ from typing import Any, get_args
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
-from cavemem.plugin.events import Action, Event, Kind, Outcome, ToolCall, text_of
+from cavemem.plugin.authors import with_author
+from cavemem.plugin.events import Action, Author, Event, Kind, Outcome, ToolCall, text_of
 
 _MAX_EXIT_CODE = 2**32
 
@@ -48,7 +49,9 @@ def _event(given: object) -> Event:
     session = _text("session", given.session)
     if not session:
         raise InvalidEvent("the payload names no session")
-    return given._replace(
+    if given.author and not _is_one_of(given.author, Author):
+        raise InvalidEvent(f"its author {str(given.author)[:40]!r} is unknown")
+    checked = given._replace(
         kind="tool" if tool else given.kind,
         session=session,
         cwd=_text("cwd", given.cwd),
@@ -64,7 +67,11 @@ def _event(given: object) -> Event:
         thread=_text("thread", given.thread),
         since=_time(given.since),
         roots=_folders(given.roots),
+        wrapped=_text("wrapped", given.wrapped),
+        copy_of=_text("copy_of", given.copy_of),
+        former_id=_text("former_id", given.former_id),
     )
+    return with_author(checked)
 
 
 def _tool_call(given: object) -> ToolCall | None:

@@ -9,7 +9,7 @@ from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import Place
 from cavemem.context.budget import Context
-from cavemem.memory import forgetting, replies, retention, views
+from cavemem.memory import forgetting, grouping, replies, retention, views
 from cavemem.memory.arguments import Agent, Filter, Selection, checked_kinds, checked_limit
 from cavemem.memory.models import embeddings
 from cavemem.memory.notes import reviews, saving, summaries, versions
@@ -21,7 +21,6 @@ from cavemem.memory.reading import (
     listings,
     retrieval,
     statistics,
-    unmatched_projects,
 )
 from cavemem.memory.workspace import (
     Workspace,
@@ -232,8 +231,16 @@ class Memory:
         return forgetting.forget(self.store, ids)
 
     def merge(self, source: str) -> replies.Merged:
-        """Move another project's memory into this one, for example after moving its folder."""
-        return retention.merge(self._workspace, source)
+        """Move another project's memory into this one."""
+        return grouping.merge(self._workspace, source)
+
+    def split(self, checkout: str) -> replies.Split:
+        """Make a folder, with its sessions and notes, a project of its own."""
+        return grouping.split(self._workspace, checkout)
+
+    def rename(self, name: str) -> replies.Renamed:
+        """Name this project."""
+        return grouping.rename(self._workspace, name)
 
     def prune(self, dry_run: bool = False) -> dict[str, int]:
         """Apply the retention settings to every project. Returns what goes, counted by kind."""
@@ -350,7 +357,7 @@ class Memory:
         return handoffs.briefing(self._workspace, None, None, None)
 
     def joining_advice(self, name: str = "") -> list[str]:
-        return unmatched_projects.advice(self.store, name)
+        return grouping.advice(self._workspace, name)
 
     def counts(self) -> dict[str, int]:
         """The project's records, by kind."""

@@ -68,9 +68,12 @@ def _selected(workspace: Workspace, selection: Selection) -> Iterator[tuple[Stor
             if each is workspace:
                 rows = store.sessions.named(selection.session)
                 (row,) = (row for row in rows if row.project == selection.session_project)
-                yield store, erasing.with_versions(store, store.records.ids_of(row.key))
+                yield (
+                    store,
+                    erasing.with_versions(store, store.records.ids_of(row.key, with_hidden=True)),
+                )
         elif selection.session:
-            ids = store.records.ids_in_session(well_formed(selection.session))
+            ids = store.records.ids_in_session(well_formed(selection.session), with_hidden=True)
             yield store, erasing.with_versions(store, ids)
         elif not selection.phrase:
             ids = [id_ for id_, _, _ in store.records.times_in(project)] if project else []
@@ -100,7 +103,10 @@ def _tombstones_of(workspace: Workspace, selection: Selection) -> list[int]:
         return []
     part = store.projects.by_id(selection.session_project)
     if part and len(store.sessions.named(name)) > 1:
-        return [session_key(name, part.uuid), summaries_key(name)]
+        # Its folders still name the part after the project has been split.
+        folders = [row.worktree for row in store.sessions.named(name) if row.project == part.id]
+        places = [part.uuid, *filter(None, folders)]
+        return [*(session_key(name, where) for where in places), summaries_key(name)]
     if name:
         return [session_key(name), summaries_key(name)]
     project = _project(workspace)
@@ -113,11 +119,17 @@ def _project(workspace: Workspace) -> Project:
     """With every folder in which it is known. Its past may be only in transcripts, and not stored."""
     store, place = workspace.store, workspace.place
     project = store.projects.by_id(workspace.project_id())
-    project = project or Project(GLOBAL, "", place.name, 0, [], [], [])
+    project = project or Project(GLOBAL, "", place.name)
     sessions = store.sessions.every(project.id)
     paths = [*project.paths, place.root, place.worktree, *(one.worktree for one in sessions)]
-    remotes = [*project.remotes, place.remote]
-    return project._replace(paths=sorted(set(paths) - {""}), remotes=sorted(set(remotes) - {""}))
+    # What another project has too, as after a split, must not cover that one's records.
+    others = [one for one in store.projects.every() if one.id != project.id]
+    taken = {"", *(name for one in others for name in (*one.paths, *one.remotes))}
+    return project._replace(
+        paths=sorted(set(paths) - taken),
+        remotes=sorted({*project.remotes, *place.remotes} - taken),
+        former_paths=sorted(set(project.former_paths) - taken),
+    )
 
 
 def _keys_of_sessions(store: Store, project: int) -> list[int]:

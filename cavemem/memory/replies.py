@@ -269,6 +269,15 @@ class StoredProject(TypedDict):
     remotes: list[str]
 
 
+class Split(TypedDict):
+    project: str
+    moved: int
+
+
+class Renamed(TypedDict):
+    project: str
+
+
 class Merged(TypedDict):
     moved: int
 

@@ -1,12 +1,9 @@
-"""Deleting the records that are past their retention, and joining projects."""
+"""Deleting the records that are past their retention."""
 
 from collections import Counter
-from contextlib import closing
 
 from cavemem.base import clock, log
-from cavemem.base.errors import CavememError, StoreError
-from cavemem.memory import replies
-from cavemem.memory.workspace import Workspace
+from cavemem.base.errors import StoreError
 from cavemem.store import Store
 from cavemem.store.model import CAPTURED
 
@@ -33,21 +30,6 @@ def prune(store: Store, dry_run: bool = False, shrink_from: float = 0) -> dict[s
     if not dry_run and _pruned(store) > shrink_from * store.records.count():
         _shrink(store)
     return dict(kinds)
-
-
-def merge(workspace: Workspace, source: str) -> replies.Merged:
-    with closing(Workspace(workspace.home, workspace.cwd, source)) as other:
-        old = other.project_id()
-        if not old or other.home.database != workspace.home.database:
-            raise CavememError(f"This store holds nothing of {source}. See `cavemem project list`.")
-    store = workspace.store
-    with store.transaction():
-        new = workspace.project_id() or store.projects.ensure(workspace.place)
-        if old == new:
-            raise CavememError(
-                "Those are one project already. `cavemem project list` lists the others."
-            )
-        return {"moved": store.retention.merge_projects(old, new)}
 
 
 def _expired(store: Store) -> set[int]:

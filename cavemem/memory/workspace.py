@@ -78,6 +78,7 @@ class Workspace:
         """GLOBAL for a folder of which nothing is stored yet."""
         projects = self.store.projects
         if self._is_asked_by_path() or self._names_this_folder():
+            self.store.checkouts.refresh(self.place)
             return projects.find(self.place) or GLOBAL
         matches = projects.named(self.asked)
         if len(matches) > 1:
@@ -103,7 +104,7 @@ class Workspace:
             return self.store.projects.create(self.asked)
         if known and not self._is_asked_by_path():
             return known
-        return self.store.projects.ensure(self.place)
+        return self.store.checkouts.ensure(self.place).project
 
     def calling_session(self, project: int) -> Session | None:
         """The session that is calling. With several agents in one worktree, there is no guessing."""

@@ -13,6 +13,7 @@ also define
     def is_caller(payload: Payload, env: Mapping[str, str]) -> bool   # see OtherIde
     def follow(path: str, start: int)    # reads a live transcript, like `Transcript.of_growing_file`
     def follow_rows(path: str, session: str, start: int)    # the same, for a SQLite database
+    def attributed(prompt: Event) -> Event    # gives a prompt its author, going by its text alone
     UNREPORTED: tuple[Kind, ...]    # "prompt", "tool" or "answer", if only the transcript has all
 """
 
@@ -37,6 +38,7 @@ Kind = Literal[
     "stop",
     "rewind",
 ]
+Author = Literal["user", "ide", "agent", "subagent", "tool", "program"]
 Outcome = Literal["ok", "failed", "declined", "unknown"]
 Action = Literal[
     "shell", "read", "search", "write", "edit", "plan", "other", "proposal", "question"
@@ -44,6 +46,7 @@ Action = Literal[
 
 _MAPPINGS = (dict, Mapping)  # the first is ten times quicker to test for
 HASHED_FOLDER = "sha256:"  # starts a `cwd` that a transcript gives only as a digest
+ANOTHER_SESSION = "?"  # as `copy_of`, if the transcript does not say which
 CONTINUE_VARIABLE = "CAVEMEM_CONTINUE"  # `cavemem continue` names the session in it
 
 
@@ -72,6 +75,10 @@ class Event(NamedTuple):
     and its text is `usage limit`, `interrupted` or `error`. A `rewind` takes back all since `since`.
     On other events, `since` is the earliest time at which they may have happened, if `ts` is a guess.
     It is 0 if nothing is known.
+
+    A `prompt` is whatever came in the user's turn, and `author` says who wrote it. Only the user's
+    can become a request, a title or a rule. If the author is another `program`, which runs the IDE
+    in the background for its own ends, the whole session is left out. See `cavemem.plugin.authors`.
     """
 
     kind: Kind
@@ -89,9 +96,11 @@ class Event(NamedTuple):
     thread: str = ""  # a subagent's own id, if it has a transcript of its own
     since: int | None = None
     roots: tuple[str, ...] = ()  # all folders of the workspace, if it can have several
-    may_be_subagent: bool = (
-        False  # `session` may be the id of a subagent, whose parent is not named
-    )
+    may_be_subagent: bool = False  # `session` may be a subagent's, whose parent is not named
+    author: Author | None = None  # if it is left out, the kind and the text's usual marks decide
+    wrapped: str = ""  # the prompt as the IDE gave it, if `text` is only the typed part of that
+    copy_of: str = ""  # the session in which it happened, if this one has only inherited it
+    former_id: str = ""  # under which an earlier version of the adapter stored the session
 
 
 class ContextRules(NamedTuple):

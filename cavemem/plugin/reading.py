@@ -3,8 +3,11 @@
 import json
 import os
 import re
+import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from importlib import import_module
+from io import BufferedIOBase
 from typing import Any
 
 from cavemem.base import clock, files
@@ -26,10 +29,10 @@ def entries(
 ) -> Iterator[tuple[int, dict[str, Any] | None]]:
     """Yield each object of a JSON lines file with its offset, or None where a line holds none.
 
-    Lines that lack the text `holding` are passed over.
+    Lines that lack the text `holding` are passed over. A file that ends in `.zst` is unpacked.
     """
     wanted = holding.encode("utf-8", "replace")
-    with open(path, "rb") as file:
+    with _opened(path) as file:
         offset = file.seek(start)
         while line := file.readline(MAX_LINE):
             text = (
@@ -45,6 +48,14 @@ def entries(
                 yield offset, entry if isinstance(entry, dict) else None
                 text = text[end:].lstrip()
             offset += len(line)
+
+
+def _opened(path: StrPath) -> BufferedIOBase:
+    if not os.fspath(path).endswith(".zst"):
+        return open(path, "rb")
+    zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+    unpacked: BufferedIOBase = zstd.open(path)
+    return unpacked
 
 
 def first_entry(path: StrPath) -> dict[str, Any]:

@@ -6,6 +6,8 @@ before its last such line stays out of imports, and all of it if the file does n
 
 A gap is a pause, or something private: a span, or a visit to an excluded project.
 Its file holds the time of the session's first such gap.
+
+A session that another program runs in the background has an empty file.
 """
 
 import os
@@ -15,6 +17,7 @@ from cavemem.base import clock, files, ids
 from cavemem.base.home import Home
 
 PAUSED, PRIVATE = ".paused", ".private"  # the kinds of gap, as the ends of their files' names
+_BACKGROUND = ".background"
 _FOLDER = "off"
 _ON = "on "
 
@@ -53,6 +56,20 @@ def first_gap(home: Home, session: str, kinds: tuple[str, ...] = ("", PAUSED, PR
         if lines is not None:  # the file of a session that was off does not say since when
             starts.append(int(lines[0]) if kind and "".join(lines).isdecimal() else 0)
     return min(starts)
+
+
+def note_background(home: Home, session: str) -> None:
+    if not is_background(home, session):
+        files.write_private(_path(home, session) + _BACKGROUND, b"")
+
+
+def is_background(home: Home, session: str) -> bool:
+    return os.path.exists(_path(home, session) + _BACKGROUND)
+
+
+def exist(home: Home) -> bool:
+    """Whether anything of any person's session was ever kept out."""
+    return any(not name.endswith(_BACKGROUND) for name in files.names_in(home.path(_FOLDER)))
 
 
 def event_digests(home: Home) -> set[str]:

@@ -46,7 +46,7 @@ def _matches(patterns: list[str], place: Place, names: list[str], ignores_case: 
         return folded(text) if ignores_case else composed(text)
 
     paths = [normal(place.root), normal(place.worktree)]
-    names = [normal(name) for name in (*names, place.remote) if name]
+    names = [normal(name) for name in (*names, *place.remotes) if name]
     for pattern in filter(None, patterns):
         folder = os.path.expanduser(pattern)
         folder = normal(os.path.realpath(folder) if os.path.isabs(folder) else folder).rstrip("/")

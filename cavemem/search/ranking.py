@@ -149,7 +149,7 @@ def prior(record: Record) -> float:
         return _OUTDATED_PRIOR
     if record.only_looks:
         return _LOOKING_PRIOR
-    if record.kind in ("tool_call", "remark") or record.details.agent:
+    if record.kind in ("tool_call", "remark", "notice") or record.details.agent:
         return _SECOND_HAND_PRIOR
     return 1.0
 

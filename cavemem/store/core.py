@@ -24,12 +24,14 @@ from cavemem.store.sessions import Sessions
 from cavemem.store.tombstones import Tombstones, record_keys
 
 if TYPE_CHECKING:
+    from cavemem.store.checkouts import Checkouts
     from cavemem.store.erasure import Erasure
     from cavemem.store.injections import Injections
     from cavemem.store.knowledge import Knowledge
     from cavemem.store.outbox import Outbox
     from cavemem.store.postings import Postings
     from cavemem.store.profiles import Profiles
+    from cavemem.store.regrouping import Regrouping
     from cavemem.store.reports import Reports
     from cavemem.store.retention import Retention
     from cavemem.store.revisions import Revisions
@@ -52,12 +54,14 @@ class Store:
     """
 
     # These load on first use, which spares a capture hook about 4 ms.
+    checkouts: "Checkouts"
     erasure: "Erasure"
     injections: "Injections"
     knowledge: "Knowledge"
     outbox: "Outbox"
     postings: "Postings"
     profiles: "Profiles"
+    regrouping: "Regrouping"
     reports: "Reports"
     retention: "Retention"
     revisions: "Revisions"
@@ -183,8 +187,12 @@ class Store:
 
     def file(self, visit: Visit, draft: Cleared | None) -> Filed:
         """Inside a transaction: store a captured event. Storing it twice changes nothing."""
-        project = self.projects.ensure(visit.place)
-        session = self.sessions.touch(project, visit)
+        known = self.projects.unchanged(visit.place)
+        if known is None or visit.phase == "end" or not self.sessions.named(visit.session):
+            checkout = self.checkouts.ensure(visit.place)
+            known = checkout.project, checkout.id
+        project = known[0]
+        session = self.sessions.touch(project, visit, checkout=known[1])
         if draft is None or self.records.is_redelivery(session, draft):
             return Filed(project, session, None)
         if echo := self.records.echo_of(session, draft):

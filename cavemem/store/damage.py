@@ -13,6 +13,7 @@ from cavemem.store.index import Index
 _TABLES_WITH_TEXT = (
     "projects",
     "aliases",
+    "checkouts",
     "sessions",
     "records",
     "injections",

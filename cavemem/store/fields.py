@@ -40,6 +40,7 @@ STRUCTURE = (
     "rewound_to",
     "version_of",
     "dismissed",
+    "copied",
 )
 # Replies leave these out: they repeat the text, or mean nothing to a reader.
 _INTERNAL = (*STRUCTURE, "action", "by", "command", "derived", "error", "hashes", "raw")
@@ -93,6 +94,8 @@ _DETAILS = {
     "resolution": _TEXT,
     "version_of": _TEXT,
     "dismissed": _FLAG,
+    "copied": _FLAG,
+    "was": _TEXT,
     "author": _TEXT,
     "reviewed_by": _TEXT,
     "history": _LIST,

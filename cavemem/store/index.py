@@ -16,7 +16,7 @@ from itertools import chain, filterfalse
 
 from cavemem.base.text import composed
 from cavemem.store.database import Queries
-from cavemem.store.model import CAPTURED, Draft, Record
+from cavemem.store.model import CAPTURED, HIDDEN, Draft, Record
 
 SIZE_BITS = 4
 SIZE_CLASSES = 1 << SIZE_BITS
@@ -102,6 +102,8 @@ def rough_length(row: int) -> float:
 
 class Index(Queries):
     def add(self, project: int, record: int, content: Draft | Record) -> None:
+        if content.kind == HIDDEN:
+            return
         if self._db.unindexed is None:
             self._db.run(_INSERT, _row(project, record, content))
         else:
@@ -126,6 +128,8 @@ class Index(Queries):
             self._db.unindexed.clear()
 
     def remove(self, record: Record) -> None:
+        if record.kind == HIDDEN:
+            return
         self._flush()
         delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
         self._db.run(delete, _row(record.project, record.id, record))
@@ -145,7 +149,7 @@ class Index(Queries):
         """Whether the record's first plain word finds it."""
         query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
         for word in record.text.split()[:_PROBED_WORDS]:
-            if word.isascii() and word.isalnum():
+            if word.isascii() and word.isalnum() and record.kind != HIDDEN:
                 return self._db.exists(query, (f'"{word}"', row_of(record)))
         return True
 

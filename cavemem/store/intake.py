@@ -5,7 +5,7 @@ from cavemem.base.home import Home
 from cavemem.privacy import marks
 from cavemem.store.database import Database
 from cavemem.store.model import CAPTURED, GLOBAL, Cleared, Draft, Visit
-from cavemem.store.projects import Projects
+from cavemem.store.projects import Project, Projects
 from cavemem.store.records import Records
 from cavemem.store.sessions import Sessions
 from cavemem.store.tombstones import (
@@ -18,6 +18,10 @@ from cavemem.store.tombstones import (
     session_key,
     summaries_key,
 )
+
+
+def _uuids(project: Project | None) -> list[str]:
+    return [project.uuid, *project.merged] if project else []
 
 
 class Intake:
@@ -54,7 +58,8 @@ class Intake:
             return False
         projects = Projects(self._db)
         project = projects.by_id(projects.find(visit.place) or GLOBAL)
-        keys = [session_key(visit.session, uuid) for uuid in ("", project.uuid if project else "")]
+        places = ["", visit.place.root, visit.place.worktree, *_uuids(project)]
+        keys = [session_key(visit.session, where) for where in places]
         if tombstones.cover(keys, visit.ts if since is None else since):
             return True
         if tombstones.has_any([content_key(visit.session, form) for form in forms]):
@@ -88,7 +93,7 @@ class Intake:
         found = Projects(self._db).by_id(row.project if row and project == GLOBAL else project)
         keys = keys_naming(found) if found else []
         if row and found:
-            keys += [session_key(row.id), session_key(row.id, found.uuid)]
+            keys += [session_key(row.id, where) for where in ("", *_uuids(found))]
         return keys
 
     def withholds_summary(self, session: int, ts: int) -> bool:

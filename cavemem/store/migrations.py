@@ -4,13 +4,15 @@ from collections.abc import Callable, Collection
 
 from cavemem.base import clock
 from cavemem.base.ids import digest
+from cavemem.base.project import locate
 from cavemem.base.text import composed
 from cavemem.store import fields, format1
 from cavemem.store.database import FORMAT, Database
 from cavemem.store.records import Records
+from cavemem.store.variables import UNCHECKED
 
 _BATCH = 1000
-_FORMAT_1_COLUMNS = 13
+_FORMAT_1_COLUMNS, _FORMAT_2_COLUMNS = 13, 14
 _TIMES = {
     "records": ("ts",),
     "sessions": ("started_at", "seen_at", "ended_at", "worked_at", "context_since"),
@@ -30,7 +32,7 @@ def format_with(record_columns: Collection[str]) -> int:
     """Tell a store's format by its columns, for a file whose header cannot be trusted."""
     if len(record_columns) == _FORMAT_1_COLUMNS:
         return 1
-    return FORMAT
+    return 2 if len(record_columns) == _FORMAT_2_COLUMNS else FORMAT
 
 
 def _format_1(db: Database) -> None:
@@ -269,7 +271,9 @@ def _clamp_times(db: Database) -> None:
 
 
 def _format_3(db: Database) -> None:
-    """Tombstones of sessions and projects."""
+    """Tombstones of sessions and projects, and checkouts."""
+    _add_checkouts(db)
+    db.run("REPLACE INTO notes SELECT ?, ifnull(max(id), 0) FROM records", (UNCHECKED,))
     db.run(
         """CREATE TABLE dated_tombstones (
             id INTEGER PRIMARY KEY,
@@ -290,6 +294,56 @@ def _format_3(db: Database) -> None:
     for name in db.column(f"SELECT name FROM notes WHERE {marked}"):
         db.run(insert, (digest("later summaries", name.partition(" ")[2]), clock.now()))
     db.run(f"DELETE FROM notes WHERE {marked}")
+
+
+def _add_checkouts(db: Database) -> None:
+    db.run(
+        """CREATE TABLE checkouts (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            project INTEGER NOT NULL,
+            path TEXT NOT NULL,
+            born INTEGER NOT NULL,
+            remote TEXT NOT NULL,
+            address TEXT NOT NULL,
+            first_commit TEXT NOT NULL DEFAULT '',
+            is_pinned INTEGER NOT NULL DEFAULT 0,
+            is_displaced INTEGER NOT NULL DEFAULT 0,
+            doubt INTEGER NOT NULL DEFAULT 0
+        )"""
+    )
+    db.run("CREATE INDEX checkouts_by_path ON checkouts (path)")
+    db.run("ALTER TABLE sessions ADD COLUMN checkout INTEGER")
+    db.run("ALTER TABLE records ADD COLUMN checkout INTEGER")
+    db.run("ALTER TABLE projects ADD COLUMN named_at INTEGER NOT NULL DEFAULT 0")
+    db.run("ALTER TABLE projects ADD COLUMN split_from TEXT NOT NULL DEFAULT ''")
+    for project in db.column("SELECT id FROM projects"):
+        _convert_paths(db, project)
+
+
+def _convert_paths(db: Database, project: int) -> None:
+    """Format 2 had a set of paths and a set of remotes, without saying which went together."""
+    aliases = "SELECT value, born FROM aliases WHERE project = ? AND kind = ?"
+    remotes = [remote for remote, _ in db.rows(aliases, (project, "remote"))]
+    is_merged = bool(db.rows(aliases, (project, "uuid")))
+    worked_here = "SELECT 1 FROM sessions WHERE project = ? AND worktree = ? AND machine = ''"
+    insert = """INSERT INTO checkouts (project, path, born, remote, address, is_pinned)
+                VALUES (?1, ?2, ?3, ?4, ?4, ?5)"""
+    is_all_known = True
+    for path, born in db.rows(aliases, (project, "path")):
+        if not (born or db.exists(worked_here, (project, path))):  # another machine's
+            is_all_known = False
+            continue
+        now, remote = locate(path), "".join(remotes) if len(remotes) == 1 else ""
+        if len(remotes) > 1 and born and (now.root, now.born) == (path, born):
+            remote = now.remote
+        is_all_known &= bool(remote)
+        db.run(insert, (project, path, born, remote, is_merged))
+        db.run("DELETE FROM aliases WHERE kind = 'path' AND value = ?", (path,))
+    # A remote that none of its checkouts has must not draw later clones in. A team still needs it.
+    if is_all_known and db.exists("SELECT 1 FROM checkouts WHERE project = ?", (project,)):
+        drop = """DELETE FROM aliases WHERE project = ? AND kind = 'remote'
+                  AND value NOT IN (SELECT remote FROM shared)"""
+        db.run(drop, (project,))
 
 
 # STEPS[n] takes a store from format n to n + 1.

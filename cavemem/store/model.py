@@ -8,7 +8,10 @@ from cavemem.base.machine import Machine, of_stored
 from cavemem.base.project import Place
 from cavemem.store.steps import Call, Command, Plan, Proposal, Read, Search, Step
 
-CAPTURED = ("prompt", "tool_call", "answer", "summary", "remark", "stop")
+# A notice came in the user's turn, but the user did not write it.
+EVENTS = ("prompt", "tool_call", "answer", "summary", "remark", "stop", "notice")
+HIDDEN = "hidden"  # a duplicate or a misreading; it is kept, but neither searched nor told
+CAPTURED = (*EVENTS, HIDDEN)
 WRITTEN = (
     "note",
     "decision",
@@ -27,7 +30,7 @@ WRITTEN = (
     "rule",
 )
 KINDS = CAPTURED + WRITTEN
-ORIGINS = ("user", "agent", "tool", "import", "team")
+ORIGINS = ("user", "agent", "tool", "import", "team", "ide", "subagent")
 STATUSES = ("pending", "confirmed", "deprecated", "resolved")
 ACTIVE_MS = 30 * 60_000  # a killed IDE sends no end event, so silence has to tell
 GLOBAL = 0  # in place of a project's id: the record applies everywhere
@@ -65,6 +68,8 @@ class Details(NamedTuple):
     resolution: str = ""  # the answer to a question
     version_of: str = ""  # for an edited note: the UUID of its first version
     dismissed: bool = False  # it went from pending to deprecated, so it never replaced another
+    copied: bool = False  # it is from a fork's copy of a session that is not stored
+    was: str = ""  # the kind that a hidden record had
     author: str = ""  # the colleague who shared it
     reviewed_by: str = ""  # the colleague who set its status
     history: Sequence[Any] = ()  # its earlier reviews, as the team's server lists them

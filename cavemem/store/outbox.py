@@ -70,7 +70,7 @@ class Outbox(Queries):
         self._db.run(delete, (record,))
 
     def count(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM outbox"))
+        return int(self._db.value("SELECT count(*) FROM (SELECT DISTINCT subject, id FROM outbox)"))
 
     def has_news(self) -> bool:
         query = """SELECT 1 FROM outbox WHERE number >

@@ -1,6 +1,7 @@
 """Adding and reading records."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from cavemem.base.ids import digest
 from cavemem.store import fields
@@ -8,7 +9,8 @@ from cavemem.store.database import Database, Queries, Row, Values
 from cavemem.store.fields import pack
 from cavemem.store.index import Index
 from cavemem.store.model import (
-    CAPTURED,
+    EVENTS,
+    HIDDEN,
     NO_DETAILS,
     WRITTEN,
     Cleared,
@@ -51,6 +53,13 @@ _SAVED = f"project IN (0, ?1) AND kind IN {WRITTEN}"
 _DERIVED = "json_extract(r.fields, '$.derived')"
 
 
+class Neighbour(NamedTuple):
+    id: int
+    session: str
+    event_key: int | None
+    is_copied: bool
+
+
 def select(db: Database, clause: str, values: Values = ()) -> list[Record]:
     """For this package only: `clause` is SQL about the record `r` and its session `s`."""
     return [_record(row) for row in db.rows(_SELECT + clause, values)]
@@ -84,7 +93,7 @@ class Records(Queries):
         Index(self._db).add(project, added, draft)
         self.queue_for_embedding(added)
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
-        if draft.kind in CAPTURED:
+        if draft.kind in EVENTS:
             self._db.run(_NOTE_WORK, (draft.ts, session))
         if draft.kind in ("answer", "stop"):  # the turn has ended in every root of the workspace
             self._db.run(_NOTE_WORDS, (session,))
@@ -104,7 +113,7 @@ class Records(Queries):
         """Whether an event that has no id repeats the session's last record at once."""
         if draft.event_key is not None:
             return False
-        lasts = [record for kind in CAPTURED for record in self.latest(session, kind, 1)]
+        lasts = [record for kind in EVENTS for record in self.latest(session, kind, 1)]
         if not lasts:
             return False
         last = max(lasts, key=chronologically)
@@ -165,9 +174,20 @@ class Records(Queries):
         marks += [f'"{path.partition("/")[0]}' for path in paths if "/" in path]  # a listed folder
         return select(self._db, clause, (project, pack(marks), _SCANNED_NOTES, _MENTIONING_NOTES))
 
-    def has_any_event(self, keys: list[int | None]) -> bool:
-        query = "SELECT 1 FROM records WHERE event_key IN (SELECT value FROM json_each(?))"
-        return bool(keys) and bool(self._db.rows(query, (pack(keys),)))
+    def of_other_sessions(
+        self, project: int, kind: str, start: int, end: int, session: str
+    ) -> list[Neighbour]:
+        """A few of the records of this kind that other sessions made in that time."""
+        query = """SELECT r.id, s.id, r.event_key, json_extract(r.fields, '$.copied') IS NOT NULL
+                   FROM records r CROSS JOIN sessions s ON s.key = r.session
+                   WHERE r.project = ? AND r.kind = ? AND r.ts BETWEEN ? AND ? AND s.id != ? LIMIT 50"""
+        rows = self._db.rows(query, (project, kind, start, end, session))
+        return list(map(Neighbour._make, rows))
+
+    def hidden_counts(self) -> dict[int, int]:
+        """By project."""
+        query = "SELECT id, (SELECT count(*) FROM records WHERE project = p.id AND kind = ?) FROM projects p"
+        return {project: count for project, count in self._db.rows(query, (HIDDEN,)) if count}
 
     def stream(self, project: int | None = None) -> Iterator[Record]:
         """Every record of a project, or of the store, in the order of their ids."""
@@ -190,18 +210,19 @@ class Records(Queries):
         return select(self._db, "WHERE r.id > ? ORDER BY r.id LIMIT ?", (last, limit))
 
     def of_session(self, session: int, since: int = 0) -> Iterator[Record]:
-        return stream(self._db, "WHERE r.session = ? AND r.ts >= ?", (session, since))
+        clause = "WHERE r.session = ? AND r.ts >= ? AND r.kind != ?"
+        return stream(self._db, clause, (session, since, HIDDEN))
 
-    def ids_in_session(self, name: str) -> list[int]:
+    def ids_in_session(self, name: str, with_hidden: bool = False) -> list[int]:
         """The session's records, oldest first, in every project that it worked in."""
         query = """SELECT id FROM records WHERE session IN (SELECT key FROM sessions WHERE id = ?)
-                   ORDER BY ts, id"""
-        return self._db.column(query, (name,))
+                   AND (? OR kind != ?) ORDER BY ts, id"""
+        return self._db.column(query, (name, with_hidden, HIDDEN))
 
-    def ids_of(self, session: int) -> list[int]:
+    def ids_of(self, session: int, with_hidden: bool = False) -> list[int]:
         """The records of one of a session's rows, oldest first. Only an index is read."""
-        query = "SELECT id FROM records WHERE session = ? ORDER BY ts, id"
-        return self._db.column(query, (session,))
+        query = "SELECT id FROM records WHERE session = ? AND (? OR kind != ?) ORDER BY ts, id"
+        return self._db.column(query, (session, with_hidden, HIDDEN))
 
     def latest(self, session: int, kind: str, limit: int) -> list[Record]:
         """The session's last records of a kind, oldest first."""
@@ -235,12 +256,14 @@ class Records(Queries):
     ) -> list[Record]:
         """The latest commands that printed this error, apart from the session's own since a time."""
         clause = """WHERE r.project = ? AND json_extract(r.fields, '$.error') = ?
+                    AND +r.kind = 'tool_call'
                     AND NOT (r.session = ? AND r.ts >= ?) ORDER BY r.ts DESC, r.id DESC LIMIT ?"""
         return select(self._db, clause, (project, signature, session, since, limit))
 
     def sources(self, session: int, limit: int) -> list[Record]:
         """The session's last records that were not derived from others, oldest first."""
-        clause = f"WHERE r.session = ? AND {_DERIVED} IS NULL ORDER BY r.ts DESC, r.id DESC LIMIT ?"
+        clause = f"""WHERE r.session = ? AND {_DERIVED} IS NULL AND r.kind NOT IN ('notice', '{HIDDEN}')
+                     ORDER BY r.ts DESC, r.id DESC LIMIT ?"""
         return select(self._db, clause, (session, limit))[::-1]
 
     def derived_from(self, session: int) -> list[Record]:
@@ -266,6 +289,9 @@ class Records(Queries):
         """For a note that was saved before it was known which session had called."""
         update = "UPDATE records SET session = ? WHERE id = ? AND session IS NULL"
         self._db.run(update, (session, record))
+
+    def name_checkout(self, record: int, checkout: int) -> None:
+        self._db.run("UPDATE records SET checkout = ? WHERE id = ?", (checkout, record))
 
     def _first(self, clause: str, *values: object) -> Record | None:
         return next(iter(select(self._db, clause, values)), None)

@@ -9,7 +9,7 @@ from cavemem.store import records
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.index import JOIN_RECORDS, record_id, spaced
-from cavemem.store.model import CAPTURED, KINDS, Record
+from cavemem.store.model import CAPTURED, EVENTS, HIDDEN, KINDS, WRITTEN, Record
 from cavemem.store.postings import Postings
 from cavemem.store.scope import Scope
 
@@ -82,7 +82,7 @@ class Reports(Queries):
         return records.select(self._db, clause, (scope.project, text, scanned, *values, limit))
 
     def newest(self, scope: Scope, limit: int) -> list[Record]:
-        filters, values = scope._replace(kinds=scope.kinds or KINDS).conditions()
+        filters, values = scope._replace(kinds=scope.kinds or EVENTS + WRITTEN).conditions()
         clause = f"""WHERE r.id IN (SELECT id FROM records r WHERE {_IN_PROJECT} {filters}
                                     ORDER BY ts DESC, id DESC LIMIT ?)
                      ORDER BY r.ts DESC, r.id DESC"""
@@ -102,11 +102,14 @@ class Reports(Queries):
 
     def counts(self, project: int) -> dict[str, int]:
         """The project's and the global records, by kind."""
-        query = "SELECT kind, count(*) FROM records WHERE project IN (0, ?) GROUP BY kind"
-        return dict(self._db.rows(query, (project,)))
+        query = (
+            "SELECT kind, count(*) FROM records WHERE project IN (0, ?) AND kind != ? GROUP BY kind"
+        )
+        return dict(self._db.rows(query, (project, HIDDEN)))
 
     def size_of(self, session: int) -> int:
-        return int(self._db.value("SELECT count(*) FROM records WHERE session = ?", (session,)))
+        query = "SELECT count(*) FROM records WHERE session = ? AND kind != ?"
+        return int(self._db.value(query, (session, HIDDEN)))
 
     def edits(self, project: int, path: str) -> list[FileEdit]:
         """The edits of a file, of a folder's files, or of those whose path ends so, newest first."""
@@ -143,7 +146,7 @@ class Reports(Queries):
                     FROM sessions s CROSS JOIN json_each(?3) k
                     WHERE (?1 IS NULL OR s.project = ?1) AND s.worked_at >= ?2
                     AND EXISTS (SELECT 1 {burst})"""
-        return map(Burst._make, self._db.stream(query, (project, since, pack(CAPTURED))))
+        return map(Burst._make, self._db.stream(query, (project, since, pack(EVENTS))))
 
     def times_of(self, burst: Burst) -> list[int]:
         query = "SELECT ts FROM records WHERE session = ? AND kind = ? AND ts >= ?"

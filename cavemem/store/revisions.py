@@ -9,8 +9,8 @@ from cavemem.store.states import States
 from cavemem.store.vectors import Vectors
 
 _REWRITE = """
-UPDATE records SET kind = :kind, status = :status, topic = :topic, fields = :fields, text = :text,
-                   revised_at = :revised_at
+UPDATE records SET kind = :kind, origin = :origin, ts = :ts, status = :status, topic = :topic,
+                   fields = :fields, text = :text, revised_at = :revised_at
 WHERE id = :id
 """
 
@@ -22,9 +22,10 @@ class Revisions(Queries):
         """Give a record new content. If it is shared, `spread` has the change sent to the team."""
         if spread:
             Sharing(self._db).note_change(old)
+        kept = {"origin": old.origin, "ts": old.ts} if new.kind == old.kind else {}
         self._drop_state(old)
         Index(self._db).remove(old)
-        self._db.run(_REWRITE, columns(new) | {"id": old.id})
+        self._db.run(_REWRITE, columns(new) | {"id": old.id} | kept)
         Index(self._db).add(old.project, old.id, new)
         if new.text != old.text:
             Records(self._db).queue_for_embedding(old.id)

@@ -25,7 +25,15 @@ _PAGE = 4096
 _HEADER = struct.pack(">16sH6B20xI8xI40x", b"SQLite format 3\0", _PAGE, 2, 2, 0, 64, 32, 32, 4, 1)
 # The tables that cannot be derived from others.
 _WITHOUT_ROWID = ("aliases", "jobs", "shared")
-_WITH_ROWID = ("projects", "sessions", "records", "forgotten", "dated_tombstones", "injections")
+_WITH_ROWID = (
+    "projects",
+    "checkouts",
+    "sessions",
+    "records",
+    "forgotten",
+    "dated_tombstones",
+    "injections",
+)
 _MAX_GAP = 1 << 24  # rowids that are tried beyond an unreadable page
 _GAP_GROWTH = 256
 _DERIVE = (

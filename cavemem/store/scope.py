@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cavemem.store.index import PROJECT_SHIFT, WRITTEN_BIT
-from cavemem.store.model import CAPTURED, GLOBAL, Record
+from cavemem.store.model import CAPTURED, GLOBAL, HIDDEN, Record
 from cavemem.store.steps import Command, Edit, Read
 
 _LAST_ROW = (1 << 63) - 1
@@ -21,7 +21,7 @@ class Scope(NamedTuple):
     def admits(self, record: Record) -> bool:
         return (
             (self.project is None or record.project in (GLOBAL, self.project))
-            and (not self.kinds or record.kind in self.kinds)
+            and (record.kind in self.kinds if self.kinds else record.kind != HIDDEN)
             and self.status in (None, record.status)
             and (self.since is None or record.ts >= self.since)
             and (self.before is None or record.ts < self.before)

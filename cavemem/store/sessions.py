@@ -4,20 +4,23 @@ from typing import NamedTuple
 
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
-from cavemem.store.model import Session, Visit
+from cavemem.store.model import HIDDEN, Session, Visit
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
 _NO_LIMIT = -1
+_SHOWN = f"""(worked_at IS NOT NULL
+             OR NOT EXISTS (SELECT 1 FROM records WHERE session = key AND kind = '{HIDDEN}'))"""
 
 # Visits may arrive twice or out of order, from the spool or an import, so time alone decides.
 _TOUCH = """
 INSERT INTO sessions (id, project, ide, cwd, worktree, branch, started_at, seen_at, ended_at, transcript,
-                      machine)
-VALUES (:id, :project, :ide, :cwd, :worktree, :branch, :ts, :ts, :end, :transcript, :machine)
+                      machine, checkout)
+VALUES (:id, :project, :ide, :cwd, :worktree, :branch, :ts, :ts, :end, :transcript, :machine, :checkout)
 ON CONFLICT (id, project) DO UPDATE SET
     started_at = min(started_at, :ts),
     seen_at = max(seen_at, :ts),
     worktree = iif(:ts >= seen_at, :worktree, worktree),
+    checkout = ifnull(checkout, :checkout),
     branch = iif((:ts >= seen_at OR branch = '') AND :branch != '', :branch, branch),
     transcript = iif(:transcript != '', :transcript, transcript),
     machine = iif(:ts > seen_at, :machine, machine),
@@ -37,7 +40,7 @@ ANY_SESSION = SessionFilter()
 
 
 class Sessions(Queries):
-    def touch(self, project: int, visit: Visit) -> int:
+    def touch(self, project: int, visit: Visit, checkout: int | None = None) -> int:
         """Note that the session was alive, which reopens one that had ended. Returns its key."""
         values = {
             "id": visit.session,
@@ -48,6 +51,7 @@ class Sessions(Queries):
             "branch": visit.place.branch,
             "transcript": visit.transcript,
             "machine": visit.machine,
+            "checkout": checkout,
             "ts": visit.ts,
             "end": visit.ts if visit.phase == "end" else None,
         }
@@ -71,6 +75,10 @@ class Sessions(Queries):
             self._db.run(relink, (earlier, key))
             self._db.run("DELETE FROM injections WHERE session = ?", (key,))
             self._db.run("DELETE FROM states WHERE session = ?", (key,))
+
+    def checkout_of(self, key: int) -> int | None:
+        checkout: int | None = self._db.value("SELECT checkout FROM sessions WHERE key = ?", (key,))
+        return checkout
 
     def by_key(self, key: int | None) -> Session | None:
         return next(iter(self._select("WHERE key = ?", key)), None)
@@ -108,9 +116,9 @@ class Sessions(Queries):
         before: int | None = None,
         wanted: SessionFilter = ANY_SESSION,
     ) -> list[Session]:
-        clause = """WHERE (?1 IS NULL OR project = ?1) AND (?3 IS NULL OR seen_at >= ?3)
+        clause = f"""WHERE (?1 IS NULL OR project = ?1) AND (?3 IS NULL OR seen_at >= ?3)
                     AND (?4 IS NULL OR started_at < ?4) AND ?5 IN ('', ide) AND ?6 IN ('', branch)
-                    AND (NOT ?7 OR worked_at IS NOT NULL)
+                    AND (worked_at IS NOT NULL OR NOT ?7) AND {_SHOWN}
                     ORDER BY seen_at DESC, key DESC LIMIT ?2 OFFSET ?8"""
         return self._select(clause, project, limit, since, before, *wanted)
 
@@ -198,18 +206,15 @@ class Sessions(Queries):
                    AND NOT EXISTS (SELECT 1 FROM records WHERE session = key AND kind = 'prompt')"""
         return self._db.column(query, (name,))
 
-    def active_between(self, project: int, kind: str, start: int, end: int) -> list[str]:
-        """The ids of a few sessions that made a record of this kind in that time."""
-        query = """SELECT id FROM sessions WHERE key IN (SELECT session FROM records
-                   WHERE project = ? AND kind = ? AND ts BETWEEN ? AND ? LIMIT 50)"""
-        return self._db.column(query, (project, kind, start, end))
+    def in_worktree(self, folder: str) -> list[Session]:
+        return self._select("WHERE worktree = ? AND machine = '' ORDER BY seen_at DESC", folder)
 
     def last_seen(self) -> dict[str, int]:
         """The time of each IDE's last event."""
         return dict(self._db.rows("SELECT ide, max(seen_at) FROM sessions GROUP BY ide"))
 
     def count(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM sessions"))
+        return int(self._db.value(f"SELECT count(*) FROM sessions WHERE {_SHOWN}"))
 
     def _select(self, clause: str, *values: object) -> list[Session]:
         return [Session(*row) for row in self._db.rows(f"{_SELECT} {clause}", values)]

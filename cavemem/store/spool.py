@@ -13,7 +13,7 @@ from cavemem.base.project import Place
 from cavemem.store import fields
 from cavemem.store.model import Cleared, Visit
 
-FORMAT = 2
+FORMAT = 3
 MAX_EVENTS = 100_000
 DAMAGED = ".damaged"
 # Format 1 ignores its files' format number. A server of that version which is still running would
@@ -104,7 +104,7 @@ def _visit(stored: dict[str, Any]) -> Visit:
     visit = Visit(**stored)
     place = Place(*visit.place)
     _require(str, visit.session, visit.ide, visit.cwd, visit.phase, visit.transcript)
-    _require(str, place.root, place.worktree, place.branch, place.remote)
+    _require(str, place.root, place.worktree, place.branch, place.remote, place.address)
     _require(int, place.born, visit.missed_briefing)
     return visit._replace(place=place, ts=clock.clamp(int(visit.ts)))
 

@@ -92,7 +92,7 @@ class States(Queries):
                                         OR json_extract(fields, '$.action')
                                            IN ('edit', 'write', 'proposal'))
                                    UNION SELECT value FROM json_each(?2))
-                    AND +r.session = ?1 ORDER BY r.ts, r.id"""
+                    AND +r.session = ?1 AND +r.kind != 'hidden' ORDER BY r.ts, r.id"""
         return records.select(self._db, clause, (session, pack(calls)))
 
     def lagging(self, project: int | None, limit: int) -> list[Session]:

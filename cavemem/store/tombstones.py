@@ -50,9 +50,9 @@ def record_keys(record: Record) -> list[int]:
     return keys
 
 
-def session_key(session: str, project_uuid: str = "") -> int:
-    """With a project, it covers only the session's work there."""
-    return digest("forgotten session", session, project_uuid)
+def session_key(session: str, where: str = "") -> int:
+    """With a project's UUID or a folder, it covers only the session's work there."""
+    return digest("forgotten session", session, where)
 
 
 def summaries_key(session: str) -> int:
@@ -70,7 +70,7 @@ def keys_left_by(project: Project) -> list[int]:
     keys = [digest("project", uuid) for uuid in (project.uuid, *project.merged) if uuid]
     keys += [digest("remote", remote) for remote in project.remotes]
     keys.append(digest("name", project.name))
-    for path in project.paths:
+    for path in (*project.paths, *project.former_paths):
         keys.append(digest("path", path))
         if not project.remotes:
             keys.append(digest("path without remote", path))

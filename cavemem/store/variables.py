@@ -2,6 +2,9 @@
 
 from cavemem.store.database import Queries
 
+# The records up to this id were stored by an older version, and may be duplicates or notices.
+UNCHECKED = "unchecked up to"
+
 
 class Variables(Queries):
     def __getitem__(self, name: str) -> str:

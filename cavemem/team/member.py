@@ -224,7 +224,7 @@ class Member:
         place = locate(self._cwd)
         with self._store.transaction():
             if place.remote and self._store.projects.find(place):
-                self._store.projects.ensure(place)
+                self._store.checkouts.ensure(place)
 
     def _identify(self, server: Server) -> tuple[str, Access]:
         if self._store.variables[_TEAM] not in ("", team_id(server)):  # a repair loses the variable

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from cavemem.base.project import Place
 from cavemem.forgetting import erasing
 from cavemem.memory.workspace import record_named
 from cavemem.privacy import secrets
@@ -62,7 +61,7 @@ class _Receiver:
         self._me = me
         self._gate = Gate(store.home.settings, masks=True)
         with store.transaction():
-            known = store.projects.find(Place("", "", remote=remote))
+            known = store.projects.with_remote(remote)
             self._project = known or store.projects.create(remote.rpartition("/")[2])
             store.projects.add_alias(self._project, "remote", remote)
 

@@ -10,6 +10,7 @@ from cavemem.base.text import well_formed
 from cavemem.store import Store, fields, format1
 from cavemem.store.model import CAPTURED, ORIGINS, STATUSES, Draft, Visit, kind_named
 from cavemem.store.tombstones import Dated
+from cavemem.store.variables import UNCHECKED
 from cavemem.transfer import deletions, projects
 from cavemem.transfer.export import FORMAT
 from cavemem.transfer.links import Links
@@ -62,7 +63,15 @@ class Merger:
     def finish(self) -> None:
         self._apply_tombstones()
         self._links.apply()
-        for store, _, _, session in self._refused:  # a session that was forgotten must not return
+        for store in self._last_ids if self._format < FORMAT else ():
+            self._sink.use(store).variables[UNCHECKED] = str(store.records.last_id())
+        for (
+            store,
+            _,
+            _,
+            session,
+            _,
+        ) in self._refused:  # a session that was forgotten must not return
             self._sink.use(store).sessions.delete_if_empty(session or 0)
         report = self._sink.report
         report.missing += max(self._announced - report.skipped, 0)
@@ -109,6 +118,8 @@ class Merger:
         if project in self._projects:
             worktree, branch = (well_formed(text_in(row, key)) for key in ("worktree", "branch"))
             owner = self._projects[project]._replace(place=Place(worktree, worktree, branch))
+            self._sink.use(owner.store)
+            projects.follow_split(owner, well_formed(name))
         else:
             owner = self._sink.project_at(cwd)
         if started is None:

@@ -63,7 +63,9 @@ def _move(main: Store, project: int | None, own: Home, place: Place) -> int:
             if row["type"] == "observation":
                 ids.append(row["id"])
         merger.finish()
-        sink.project_of(place)
+        owner = sink.project_of(place)
+        for earlier in set(owner.store.projects.names()) - {owner.project}:  # of an adopted store
+            owner.store.regrouping.merge(earlier, owner.project)
     with main.transaction():
         for id_ in ids:
             for record in main.records.by_ids([id_]):

@@ -9,6 +9,7 @@ from cavemem.base.project import remote_at
 from cavemem.memory import views
 from cavemem.store import Store, fields
 from cavemem.store.model import GLOBAL, Record, Session
+from cavemem.store.projects import Project, remotes_of
 from cavemem.transfer.this_machine import this_machine
 
 Row = dict[str, Any]
@@ -42,12 +43,22 @@ class Rows:
             "uuid": project.uuid,
             "name": project.name,
             "paths": project.paths,
-            # It may have got its remote since its last session.
-            "remotes": project.remotes or sorted(set(map(remote_at, project.paths)) - {""}),
+            "remotes": self._remotes(project),
         }
-        if project.merged:
-            row["merged"] = project.merged
-        return row
+        others = [one for one in self.projects.values() if one is not project]
+        optional = {
+            "merged": project.merged,
+            "split_from": project.split_from,
+            "apart_from": [one.uuid for one in others if set(one.remotes) & set(project.remotes)],
+            "named_at": project.named_at and clock.iso(project.named_at),
+        }
+        return row | {key: value for key, value in optional.items() if value}
+
+    def _remotes(self, project: Project) -> list[str]:
+        """Those that other machines have named are not sent back, or they could never be dropped."""
+        own = sorted(remotes_of(self._store.projects.checkouts(project.id)))
+        # It may have got its remote since its last session.
+        return own or list(project.remotes) or sorted(set(map(remote_at, project.paths)) - {""})
 
     def session(self, session: Session) -> Row:
         where = session.elsewhere or self._here

@@ -19,7 +19,7 @@ from cavemem.privacy.pauses import Pauses
 from cavemem.privacy.secrets import MASK
 from cavemem.store import Store
 from cavemem.store.fields import clear
-from cavemem.store.model import CAPTURED, GLOBAL, STATUSES, Cleared, Draft, Record, Visit
+from cavemem.store.model import CAPTURED, GLOBAL, HIDDEN, STATUSES, Cleared, Draft, Record, Visit
 from cavemem.work import tasks
 
 UNKNOWN_PROJECT = "unknown"
@@ -60,6 +60,7 @@ class Owner(NamedTuple):
     project: int
     place: Place = NOWHERE
     session: int | None = None
+    checkout: int | None = None
 
 
 class Sink:
@@ -162,8 +163,9 @@ class Sink:
         if not place.root:
             return self.project_named(UNKNOWN_PROJECT)
         store = self.use(self.store_of(place))
+        found = store.checkouts.ensure(place)
         # Today's branch says nothing of a past session's.
-        return Owner(store, store.projects.ensure(place), place._replace(branch=""))
+        return Owner(store, found.project, place._replace(branch=""), checkout=found.id)
 
     def session(self, owner: Owner, start: Visit, seen: int | None, ended: int | None) -> Owner:
         """Return the owner of this session's records."""
@@ -175,7 +177,7 @@ class Sink:
         sessions = self.use(owner.store).sessions
         if not sessions.named(start.session):
             self.report.sessions += 1
-        key = sessions.touch(owner.project, start)
+        key = sessions.touch(owner.project, start, owner.checkout)
         for ts, phase in ((seen, ""), (ended, "end")):
             if ts is not None:
                 sessions.touch(owner.project, start._replace(ts=ts, phase=phase))
@@ -220,6 +222,8 @@ class Sink:
             store.erasure.overwrite(known, cleared)
         else:
             store.revisions.rewrite(known, cleared, spread=not self.is_mirror)
+        if cleared.kind == HIDDEN:
+            store.regrouping.recount(known.session_key)
 
     def add(self, owner: Owner, cleared: Cleared, id_: int | None = None) -> int | None:
         stored = self.use(owner.store).intake.add(owner.project, owner.session, cleared, id_)
@@ -264,7 +268,8 @@ class Sink:
         return any(self.pauses and self.pauses.covering(place, draft.ts) for place in places)
 
     def _find_places(self, store: Store, id_: int) -> list[Place]:
-        project = next(known for known in store.projects.every() if known.id == id_)
+        project = store.projects.by_id(id_)
+        assert project
         return places_of(project.name, project.paths, project.remotes)
 
 

@@ -88,7 +88,7 @@ def entries(store: Store, reader: Reader, limit: int = _CONSIDERED) -> list[Entr
     asking = (reader.machine, reader.session, reader.ts)
     found = store.states.latest(reader.project, reader.worktree, *asking, limit)
     enclosing = store.projects.enclosing(reader.worktree)
-    if enclosing:
+    if enclosing and enclosing[0] != reader.project:
         project, folder = enclosing
         outer = store.states.latest(project, folder, *asking, _MATCHED)
         outer = [entry for entry in outer if entry.session.machine == reader.machine]
@@ -99,9 +99,10 @@ def entries(store: Store, reader: Reader, limit: int = _CONSIDERED) -> list[Entr
 
 
 def _worked_inside(store: Store, entry: Entry, folder: str) -> bool:
-    """Whether a session that was started in a plain folder above this one concerns it."""
+    """Whether a session that was started in a folder above this one concerns it."""
     outer = entry.session.worktree
-    if not os.path.exists(os.path.join(folder, ".git")) and outer != os.path.expanduser("~"):
+    is_in_git = any(os.path.exists(os.path.join(one, ".git")) for one in (folder, outer))
+    if not is_in_git and outer != os.path.expanduser("~"):
         return True
     work = _task(store, entry).work
     prefix = os.path.relpath(folder, outer).replace(os.sep, "/") + "/"

@@ -1,8 +1,8 @@
 """Claude Code's hook payloads."""
 
-import re
 from collections.abc import Iterator, Mapping
 
+from cavemem.plugin import authors
 from cavemem.plugin.events import (
     ContextRules,
     Event,
@@ -23,11 +23,28 @@ follow = loaded_later("cavemem_claude_code.transcripts", "follow")
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 # Tags that Claude Code itself puts into a prompt. Any other tag is the user's.
-_MACHINE_TAGS = (
-    "task-notification|system-reminder|local-command-(?:stdout|stderr|caveat)|bash-std(?:out|err)"
-    "|command-(?:name|message|args)|ide_(?:opened_file|selection|diagnostics)|teammate-message"
+_WRAPPERS = (
+    "system-reminder|local-command-(?:stdout|stderr|caveat)|bash-std(?:out|err)"
+    "|command-(?:name|message|args)|ide_(?:opened_file|selection|diagnostics)"
     "|user-prompt-submit-hook|system_instruction|system-instruction"
 )
+_NOTICES = (
+    "Operation stopped by hook:",
+    "Stop hook feedback:",
+    "UserPromptSubmit operation blocked by hook:",
+    "Another Claude session sent a message",
+    "<channel source=",
+    # These follow a notification. Format 2 stored them without it.
+    "Read the output file to retrieve the result:",
+    "Full transcript available at:",
+)
+# claude-mem has a second Claude Code watch each session.
+_OBSERVER_OPENINGS = (
+    "You are a Claude-Mem",
+    "Hello memory agent",
+    "<observed_from_primary_session>",
+)
+_OBSERVER_FOLDER = "/.claude-mem/observer-sessions"
 # Other programs run Claude Code's hooks and plugins. Claude Code itself sends none of these.
 _FOREIGN_FIELDS = {
     "timestamp",
@@ -46,9 +63,10 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         raise OtherIde("devin" if "DEVIN_PROJECT_DIR" in env else "", name)
     event = usual_event(name, payload, tool_call)
     event = event._replace(launch_folder=env.get("CLAUDE_PROJECT_DIR", ""))
-    if event.kind == "prompt":
-        text = typed(event.text)
-        yield request(event, text) if text else event._replace(kind="alive", text="")
+    if is_an_observers(event.cwd):
+        yield event._replace(author="program")
+    elif event.kind == "prompt":
+        yield request(attributed(event))
     elif event.kind == "summary":
         yield event._replace(text=summary(event.text))
     elif name != "SubagentStop":
@@ -64,20 +82,30 @@ def _has_own_transcript(payload: Payload) -> bool:
     return is_named_so and parts[-3:-2] == ["projects"]
 
 
-def request(base: Event, text: str) -> Event:
+def is_an_observers(folder: str) -> bool:
+    return folder.replace("\\", "/").endswith(_OBSERVER_FOLDER)
+
+
+def attributed(prompt: Event) -> Event:
+    prompt = authors.typed_only(prompt, typed(prompt.text))
+    if prompt.text.lstrip().startswith(_OBSERVER_OPENINGS) or is_an_observers(prompt.cwd):
+        return prompt._replace(author="program")
+    return authors.with_author(authors.by_the_ide(prompt, _NOTICES))
+
+
+def request(prompt: Event) -> Event:
     """After plan mode, Claude Code may start anew and send the approved plan as the prompt."""
-    if not text.startswith(_PLAN_OPENING):
-        return base._replace(kind="prompt", text=text)
-    plan = text.removeprefix(_PLAN_OPENING).partition(_PLAN_CLOSING)[0]
-    return base._replace(kind="tool", tool=approved_plan(plan))
+    if not prompt.text:
+        return prompt._replace(kind="alive")
+    if prompt.author != "user" or not prompt.text.startswith(_PLAN_OPENING):
+        return prompt
+    plan = prompt.text.removeprefix(_PLAN_OPENING).partition(_PLAN_CLOSING)[0]
+    return prompt._replace(kind="tool", text="", tool=approved_plan(plan))
 
 
 def typed(prompt: str) -> str:
-    """The prompt without the blocks that the IDE wrote."""
-    if "</" not in prompt:
-        return prompt
-    block = rf"<({_MACHINE_TAGS})(?: [^<>\n]{{0,200}})?>.*?(?:</\1>|\Z)\s*"
-    return re.sub(rf"(?sm)^[ \t]{{0,40}}(?:{block})++", "", prompt).strip()
+    """The prompt without the blocks that the IDE has put around it."""
+    return authors.without_blocks(prompt, _WRAPPERS)
 
 
 def summary(text: str) -> str:

@@ -55,5 +55,6 @@ class PromptQueue:
 
 
 def _typed(content: object) -> str:
-    text = events.typed(text_of(content)).strip()
+    prompt = events.attributed(Event("prompt", "", "", text=text_of(content)))
+    text = prompt.text.strip() if prompt.author == "user" else ""
     return "" if text.startswith('{"task_id"') or local_commands.is_one(text) else text

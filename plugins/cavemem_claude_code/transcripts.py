@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from cavemem.plugin.events import Event, Payload, inner, string, text_of
+from cavemem.plugin.events import ANOTHER_SESSION, Event, Payload, inner, string, text_of
 from cavemem.plugin.reading import StrPath, entries, parse_time, stop_reason
 from cavemem.plugin.turns import Speech
+from cavemem.plugin.turns import texts as texts_in
 from cavemem_claude_code import events, local_commands, tools
 from cavemem_claude_code.prompt_queue import PromptQueue
 
@@ -48,13 +49,18 @@ class _Reader:
         self._chain: set[str] = set()  # the ids of the entries since the last prompt
         self._typed_command = ""  # with `!`
         self._primer = True  # a subagent that was asked nothing, or only "Warmup", fills a cache
+        self._own_from = 0 if start else _end_of_copies(path)
+        self._awaits_expansion = False  # of the slash command that was just typed
         self.queue = PromptQueue()
 
     def take(self, entry: Payload, offset: int) -> Iterator[Event | int | None]:
         if entry["type"] in ("user", "assistant"):
             yield from self._message(entry, offset)
         elif self._base and not entry.get("isSidechain"):
-            yield from self.queue.take(entry, self._base._replace(agent="", thread=""))
+            copy_of = self._base.copy_of if offset < self._own_from else ""
+            yield from self.queue.take(
+                entry, self._base._replace(agent="", thread="", copy_of=copy_of)
+            )
         self._chain.add(string(entry, "uuid"))
 
     def end_turn(self) -> Iterator[Event]:
@@ -75,6 +81,10 @@ class _Reader:
         base = Event("alive", session, cwd, self._launch, ts=ts, branch=branch)
         if entry.get("isSidechain"):
             base = base._replace(agent="subagent", thread=string(entry, "agentId") or session)
+        if offset < self._own_from or "forkedFrom" in entry:
+            base = base._replace(copy_of=ANOTHER_SESSION)
+        if events.is_an_observers(cwd):
+            base = base._replace(author="program")
         self._base = base
         texts = [string(block, "text") for block in blocks if string(block, "type") == "text"]
         results = [block for block in blocks if string(block, "type") == "tool_result"]
@@ -87,11 +97,16 @@ class _Reader:
             yield from _typed_with_a_result(base._replace(id=string(entry, "uuid")), texts)
         elif texts and not entry.get("isMeta"):
             yield from self._user(entry, base, texts, offset)
+        elif texts and self._awaits_expansion:
+            expansion = base._replace(kind="prompt", id=string(entry, "uuid"), author="ide")
+            yield expansion._replace(text="\n".join(texts))
+            self._awaits_expansion = False
 
     def _assistant(
         self, entry: Payload, base: Event, blocks: list[Any], text: str
     ) -> Iterator[Event]:
         message, uuid = inner(entry, "message"), string(entry, "uuid")
+        self._awaits_expansion = False
         if entry.get("isApiErrorMessage"):
             yield from self._stop(
                 base._replace(id=uuid), stop_reason(f"{entry.get('error')} {text}")
@@ -131,20 +146,26 @@ class _Reader:
         if whole.startswith("[Request interrupted"):
             yield from self._stop(base, "interrupted")
         yield from self.end_turn()
-        self._turn = string(entry, "promptId")
+        self._turn = "" if base.copy_of else string(entry, "promptId")
         self._primer = whole == "Warmup"
-        typed = "" if base.agent or entry.get("promptSource") == "system" else _typed(texts)
+        typed = "" if base.agent else _typed(texts)
+        prompt = _attributed(
+            entry, base._replace(kind="prompt", id=self._turn or base.id, text=typed)
+        )
         if whole.startswith("<bash-input>"):
             self._typed_command = _inside(whole, "bash-input")
         elif whole.startswith("<bash-stdout>") and self._typed_command:
             yield self._typed_command_result(base, whole)
+        elif typed and prompt.author != "user":
+            yield prompt
         elif typed:
             yield from self._rewind(entry, base, offset)
             self._calls.clear()
             self._chain.clear()
             self.queue.sent(typed)
             yield offset
-            yield events.request(base._replace(id=self._turn or base.id), typed)
+            yield events.request(prompt)
+            self._awaits_expansion = "<command-name>" in whole
         else:
             yield base
 
@@ -174,6 +195,37 @@ class _Reader:
                 return
 
 
+def _attributed(entry: Payload, prompt: Event) -> Event:
+    """Newer versions mark where a message came from."""
+    by_its_text, origin = events.attributed(prompt), string(inner(entry, "origin"), "kind")
+    if entry.get("promptSource") == "typed" and origin in ("", "human"):
+        return prompt._replace(author="user")
+    is_marked = entry.get("promptSource") == "system" or origin not in ("", "human")
+    if is_marked and by_its_text.author == "user":
+        return prompt._replace(author="ide")
+    return by_its_text
+
+
+def _end_of_copies(path: StrPath) -> int:
+    """Where a fork's own entries begin. It gives those that it inherits the id of its first prompt."""
+    first, starts = "", []
+    has_answered = True
+    for offset, entry in entries(path):
+        if entry is None or entry.get("isSidechain"):
+            continue
+        has_answered |= entry.get("type") == "assistant"
+        if entry.get("type") != "user" or entry.get("isMeta"):
+            continue
+        first = first or string(entry, "promptId")
+        if not first or string(entry, "promptId") != first:
+            break
+        said = texts_in(inner(entry, "message").get("content"))
+        if has_answered and "toolUseResult" not in entry and _typed(said):
+            starts.append(offset)
+            has_answered = False
+    return starts[-1] if len(starts) > 1 else 0
+
+
 def _typed(texts: list[str]) -> str:
     whole = "\n".join(texts)
     parts = [events.typed(text) for text in texts if not text.startswith(_NOT_TYPED)]
@@ -189,7 +241,7 @@ def _typed_with_a_result(base: Event, texts: list[str]) -> Iterator[Event]:
     """The user can add a comment while approving a tool call."""
     typed = "" if base.agent else _typed(texts)
     if typed and typed != "Tool loaded.":
-        yield base._replace(kind="prompt", text=typed)
+        yield events.attributed(base._replace(kind="prompt", text=typed))
 
 
 def _launch_folder(path: StrPath) -> str:

@@ -42,7 +42,7 @@ def cavemem_ide() -> Ide:
         events="cavemem_codex.events",
         sample=usual_sample,
         approval='Codex runs no hook until you approve it under "Hooks need review" at its next start',
-        verified="real program, 0.177.3",
+        verified="real program, 0.177.4",
         launch=lambda prompt: ("codex", prompt),
         skills=shared_skills,
         client=Client(session_key="sessionId"),
@@ -90,3 +90,6 @@ def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     for name in ("sessions", "archived_sessions"):
         for path in paths_in(places.folder(target) / name, "**/*.jsonl"):
             yield Transcript.of_growing_file(path, transcripts.read)
+        for path in paths_in(places.folder(target) / name, "**/*.jsonl.zst"):
+            if path.suffix == ".zst":  # a folder that cannot be listed has been named above
+                yield Transcript.of_file(path, transcripts.read)

@@ -1,5 +1,6 @@
 """Codex's hook payloads."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from cavemem.plugin.events import (
@@ -9,7 +10,6 @@ from cavemem.plugin.events import (
     Payload,
     ToolCall,
     additional_context,
-    approved_plan,
     inner,
     integer,
     last_entries,
@@ -20,29 +20,24 @@ from cavemem.plugin.events import (
     usual_event,
 )
 from cavemem.plugin.reading import folder_of_uri
+from cavemem_codex import prompts
 
 CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse"))
 encode = additional_context
+attributed = prompts.attributed
 follow = loaded_later("cavemem_codex.transcripts", "read")
 
 _ACTIONS: dict[str, Action] = {"Bash": "shell", "apply_patch": "edit", "update_plan": "plan"}
-_REQUEST_HEADING = "## My request for Codex:"  # an editor puts its open tabs before it
-_FILES_HEADING = "# Files mentioned by the user:"
-_PLAN_OPENING = "PLEASE IMPLEMENT THIS PLAN:"
-_NOT_TYPED = (
-    "<environment_context>",
-    "<turn_aborted>",
-    "<subagent_notification>",
-    "<user_action>",
-    "<hook_prompt",
-)
+_MEMORY_FOLDERS = ("memories", "memories_v2")
 
 
 def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Event]:
     event = usual_event(name, payload, lambda *_: _tool_call(payload))
     event = event._replace(agent=string(payload, "agent_type", "agent_id"))
-    if event.kind == "prompt":  # a subagent's was written by its parent, not by the user
-        yield request(event._replace(kind="alive", text=""), "" if event.agent else event.text)
+    if not event.transcript and _is_memory_folder(event.cwd, env):
+        yield event._replace(author="program")
+    elif event.kind == "prompt":  # a subagent's was written by its parent, not by the user
+        yield event._replace(kind="alive", text="") if event.agent else prompts.request(event)
     elif event.kind == "summary":  # Codex keeps the text to itself
         yield event._replace(kind="alive")
     else:
@@ -53,20 +48,11 @@ def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:
     return "turn_id" in payload or "rollout-" in string(payload, "transcript_path")
 
 
-def request(base: Event, text: str) -> Event:
-    if text.lstrip().startswith("# ") and _REQUEST_HEADING in text:
-        context, _, typed = text.rpartition(_REQUEST_HEADING)
-        attached = (
-            context.partition(_FILES_HEADING)[2].partition("\n# ")[0].replace("## ", "").split("\n")
-        )
-        text = "\n".join(
-            [typed.strip(), *(f"[attached] {line}" for line in attached if line.strip())]
-        )
-    if text.startswith(_NOT_TYPED):
-        return base
-    if text.startswith(_PLAN_OPENING):
-        return base._replace(kind="tool", tool=approved_plan(text.removeprefix(_PLAN_OPENING)))
-    return base._replace(kind="prompt", text=text)
+def _is_memory_folder(cwd: str, env: Mapping[str, str]) -> bool:
+    """There Codex runs an agent of its own, which writes its memories."""
+    parent, name = os.path.split(cwd)
+    home = env.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    return name in _MEMORY_FOLDERS and os.path.realpath(parent) == os.path.realpath(home)
 
 
 def _tool_call(payload: Payload) -> ToolCall:

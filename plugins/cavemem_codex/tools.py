@@ -63,7 +63,13 @@ def raw_call(use: Payload, output: Output) -> ToolCall:
         return call._replace(action="plan", outcome="ok")
     elif name == "request_user_input":
         return question(given, output.text)
-    if output.exit_code is None and "rejected by user" in output.text[:2000]:
+    needs_approval = call.action in ("shell", "edit")  # another tool's output may say anything
+    if (
+        needs_approval
+        and not output.process
+        and call.outcome == "unknown"
+        and "rejected by user" in output.text[:2000]
+    ):
         return call._replace(output="", outcome="declined")
     if output.exit_code is None and output.text.startswith(_NOT_RUN):
         return call._replace(outcome="failed")

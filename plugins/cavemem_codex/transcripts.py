@@ -14,7 +14,7 @@ from cavemem.plugin.reading import (
     stop_reason,
 )
 from cavemem.plugin.turns import Speech
-from cavemem_codex import events, tools
+from cavemem_codex import imported, prompts, tools
 
 _COPYING_MS = 1000  # a fork's copy of its parent's history is written at once
 _NOT_ITEMISED = ("update_plan", "request_user_input")
@@ -50,6 +50,8 @@ class _Reader:
         if meta.get("forked_from_id") and not start:
             self._copied_until = (parse_time(head.get("timestamp")) or 0) + _COPYING_MS
         self._in_turn = False
+        self._original: imported.Original | None = None  # while its turns are another IDE's
+        self._goal = ""
         self._speech = Speech()
         self._calls: dict[str, Payload] = {}
         self._running: dict[str, _Running] = {}  # by process
@@ -73,6 +75,16 @@ class _Reader:
             kind = string(item, "type")
         elif self._is_itemised and kind in ("user_message", "agent_message"):
             return
+        if turn.startswith(imported.TURN):
+            self._original = self._original or imported.original_of(self._path, self._own_id)
+        elif turn and self._original:
+            yield from self.end_turn()
+            self._original = None
+        if self._original:
+            now = now._replace(copy_of=self._original.session)
+            if self._original.exists or imported.is_bookkeeping(item or payload):
+                yield now
+                return
         for event in self._event(kind, item or payload, now, offset):
             yield event if isinstance(event, int) else self._on_its_branch(event)
 
@@ -115,6 +127,8 @@ class _Reader:
                 yield from self._output(now._replace(id=string(payload, "call_id")), payload)
             case "exec_command_end":
                 yield from self._exited(now, payload)
+            case "thread_goal_updated":
+                yield from self._new_goal(now, string(inner(payload, "goal"), "objective"))
             case "turn_aborted":
                 yield from self._stop(now, "interrupted")
             case "error" | "task_complete":
@@ -135,7 +149,16 @@ class _Reader:
         if not self._in_turn:
             yield offset
         self._in_turn = True
-        yield events.request(now, text)
+        yield prompts.request(now._replace(text=text))
+
+    def _new_goal(self, now: Event, objective: str) -> Iterator[Event]:
+        """No hook reports it, and each change of its status repeats it."""
+        if objective != self._goal and not (
+            now.agent or _is_the_agents_goal(self._path, objective)
+        ):
+            yield from self._speech.ends()
+            yield now._replace(kind="prompt", id="goal", text=objective, author="user")
+        self._goal = objective
 
     def _stop(self, now: Event, reason: str) -> Iterator[Event]:
         yield from self._speech.goes_on()
@@ -176,6 +199,13 @@ def _session(meta: Payload) -> Event:
     parent = string(meta, "session_id", "parent_thread_id")
     parent = parent or string(inner(source, "subagent", "thread_spawn"), "parent_thread_id")
     return base._replace(session=parent or own, agent="subagent", thread=own)
+
+
+def _is_the_agents_goal(path: StrPath, objective: str) -> bool:
+    calls = (
+        inner(entry, "payload", "arguments") for _, entry in entries(path, holding="create_goal")
+    )
+    return any(string(arguments, "objective") == objective for arguments in calls)
 
 
 def _call_event(now: Event, use: Payload, output: tools.Output) -> Event:

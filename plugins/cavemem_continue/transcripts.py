@@ -62,6 +62,9 @@ def _tool_call(name: str, arguments: object, state: Payload, failed: bool) -> To
     if is_our_tool(name, arguments):  # Continue gives a server's tools no prefix
         return None
     output = text_of(state.get("output"))
+    if output.startswith('[{"type":'):  # the CLI gives a server's content blocks as JSON
+        with suppress(ValueError):
+            output = text_of(json.loads(output))
     call = plain_call(_ACTIONS, name, arguments, output, failed)
     if state.get("status") == "canceled":
         return call._replace(output="", outcome="declined")

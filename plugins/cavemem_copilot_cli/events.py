@@ -93,7 +93,7 @@ def _tool_call(payload: Payload, transcript: str) -> ToolCall | None:
     result = inner(payload, "toolResult") or inner(payload, "tool_result")
     output = string(result, "textResultForLlm", "text_result_for_llm")
     output = output or text_of(payload.get("tool_response") or payload.get("error"))
-    failed = "error" in payload or result.get("resultType") == "failure"
+    failed = "error" in payload or result.get("resultType") in ("failure", "rejected", "denied")
     call = tools.tool_call(string(payload, "toolName", "tool_name"), arguments, output, failed)
     if call and transcript and tools.changes_todos(call):
         return tools.todo_list(transcript) or call

@@ -32,7 +32,9 @@ def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCa
         call = call._replace(
             action="proposal", arguments={"plan": string(arguments, "plan", "summary")}
         )
-    if output.startswith(("The user rejected", "Plan not approved")):
+    # What a tool that succeeded gives back may be any text, such as a file's.
+    is_refusal = failed and output.startswith("The user rejected")
+    if is_refusal or (call.action == "proposal" and output.startswith("Plan not approved")):
         return call._replace(output=output.partition("feedback:")[2].strip(), outcome="declined")
     if failed:
         return call._replace(outcome="failed")

@@ -33,6 +33,8 @@ def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
                 if data.get("delivery") != "steering":
                     yield offset
                 yield now._replace(kind="prompt", text=string(data, "content"))
+            case "user.message" if not now.agent:
+                yield now._replace(kind="prompt", text=string(data, "content"), author="ide")
             case "assistant.message":
                 said = now._replace(kind="answer", text=string(data, "content"))
                 yield (

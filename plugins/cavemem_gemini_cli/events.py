@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
+from cavemem.plugin import authors
 from cavemem.plugin.events import (
     Action,
     ContextRules,
@@ -23,6 +24,7 @@ from cavemem.plugin.events import (
 CONTEXT = ContextRules(briefing=("BeforeAgent",), hints=("BeforeAgent", "AfterTool"))
 _ESCAPING = "Above, &lt; and &gt; stand for angle brackets. In a command, type the brackets."
 follow = loaded_later("cavemem_gemini_cli.transcripts", "read")
+NOT_TYPED = ("<session_context>", "System: Please continue.", "<state_snapshot>")
 
 _ACTIONS: dict[str, Action] = {
     "run_shell_command": "shell",
@@ -47,7 +49,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "SessionStart":
             yield base._replace(kind="start")
         case "BeforeAgent":
-            yield base._replace(kind="prompt", text=typed(string(payload, "prompt")))
+            yield attributed(base._replace(kind="prompt", text=typed(string(payload, "prompt"))))
         case "AfterTool":
             result, arguments = inner(payload, "tool_response"), payload.get("tool_input")
             output = text_of(result.get("llmContent")) or string(result.get("error"), "message")
@@ -75,6 +77,10 @@ def encode(name: str, context: str) -> str:
     if re.search("[<>]", re.sub("</?cavemem-memory>", "", context)):  # Gemini CLI escapes both
         context = f"{body}\n{_ESCAPING}\n{closing}"
     return additional_context(name, context) or "{}"  # given nothing, it would show stderr
+
+
+def attributed(prompt: Event) -> Event:
+    return authors.by_the_ide(prompt, NOT_TYPED)
 
 
 def typed(prompt: str) -> str:

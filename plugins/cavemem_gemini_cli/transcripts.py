@@ -18,8 +18,6 @@ from cavemem.plugin.reading import (
 from cavemem.plugin.turns import Speech
 from cavemem_gemini_cli import events
 
-_NOT_TYPED = ("<session_context>", "System: Please continue.", "<state_snapshot>")
-
 
 def read(
     path: StrPath, start: int = 0, cwd: str = "", parent: str = ""
@@ -58,7 +56,7 @@ class _Reader:
             self._seen.add(now.id)
         match entry.get("type"):
             case "user" if text and not now.agent:
-                yield from self._request(now, events.typed(text), offset)
+                yield from self._request(now, events.typed(text), _expansion(entry), offset)
             case "gemini":
                 yield from self.speech.says(now._replace(text=text.strip()))
                 for call in listed(entry.get("toolCalls")):
@@ -78,13 +76,17 @@ class _Reader:
         # The line has no time, so it is put just after the last one that has.
         yield self._last._replace(kind="rewind", ts=(self._last.ts or 0) + 1, since=since)
 
-    def _request(self, now: Event, text: str, offset: int) -> Iterator[Event | int]:
-        if not text or text.startswith(_NOT_TYPED):
+    def _request(self, now: Event, text: str, expansion: str, offset: int) -> Iterator[Event | int]:
+        if not text or text.startswith(events.NOT_TYPED):
             yield now
             return
         yield from self.speech.ends()
         yield offset
+        if expansion:  # a turn's first event is the one that its hook reported
+            yield now
         yield now._replace(kind="prompt", text=text)
+        if expansion:
+            yield now._replace(kind="prompt", text=expansion, author="ide", ts=(now.ts or 0) + 1)
 
     def _tool(self, now: Event, call: Payload) -> Iterator[Event]:
         id_, status = string(call, "id"), string(call, "status")
@@ -108,8 +110,17 @@ class _Reader:
         yield event
 
 
+def _expansion(entry: Payload) -> str:
+    """What a custom command stands for. The hook gets that, and not what was typed."""
+    typed, sent = _text(entry), events.typed(_joined(entry.get("content")))
+    return sent if typed.startswith("/") and not sent.startswith(typed) else ""
+
+
 def _text(entry: Payload) -> str:
-    content = entry.get("displayContent") or entry.get("content")
+    return _joined(entry.get("displayContent") or entry.get("content"))
+
+
+def _joined(content: object) -> str:
     parts = content if isinstance(content, list) else [{"text": content}]
     return "".join(string(part, "text") for part in parts if not inner(part).get("thought"))
 

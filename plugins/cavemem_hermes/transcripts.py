@@ -1,6 +1,7 @@
 """Hermes Agent's sessions, in SQLite, and its tool calls, which hooks give in the same form."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,6 +31,10 @@ _NOT_TYPED = (
     "[IMPORTANT: Background process",
     "[IMPORTANT: MCP",
 )
+_SKILL = r'\[(?:IMPORTANT|SYSTEM): The user has invoked the "([^"]+)" skill'
+_BEFORE_A_SKILLS_ARGUMENTS = (
+    "The user has provided the following instruction alongside the skill invocation:"
+)
 _SUMMARY_OPENINGS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
 
 
@@ -54,6 +59,14 @@ def under_its_parent(database: str, event: Event) -> Event:
 def typed(content: object) -> str:
     """Hermes also starts a turn by itself, to report on work that ran in the background."""
     text = "\n".join(texts(content))
+    skill = text.startswith("[") and re.match(_SKILL, text)
+    if skill:  # Hermes replaces `/name` by the skill's whole text
+        typed = (
+            text.rpartition(_BEFORE_A_SKILLS_ARGUMENTS)[2]
+            if _BEFORE_A_SKILLS_ARGUMENTS in text
+            else ""
+        )
+        return f"/{skill[1]} {typed.partition('[Runtime note:')[0].strip()}".strip()
     return "" if text.startswith(_NOT_TYPED) else text
 
 

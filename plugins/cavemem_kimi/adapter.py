@@ -52,7 +52,7 @@ def cavemem_ide() -> Ide:
         scopes=("user",),
         events="cavemem_kimi.events",
         sample=usual_sample,
-        verified="real program, 2.1.0",
+        verified="real program, 2.11.1",
         launch=lambda prompt: ("kimi",),
         skills=shared_skills,
     )

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping
 
+from cavemem.plugin import authors
 from cavemem.plugin.calls import plain_call, with_exit_code, with_printed_exit_code
 from cavemem.plugin.events import (
     Action,
@@ -51,7 +52,13 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         event = event._replace(kind="compact")
     elif name == "Stop" and event.transcript:
         _wait_for_the_answer(event.transcript)
-    yield event
+    yield attributed(event) if event.kind == "prompt" else event
+
+
+def attributed(prompt: Event) -> Event:
+    """Kimi Code puts what our hook replied in front of the typed words."""
+    prompt = authors.typed_only(prompt, authors.without_blocks(prompt.text, "hook_result"))
+    return authors.by_the_ide(prompt, ("<notification id=", "<cron-fire "))
 
 
 def encode(name: str, context: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cavemem.plugin.events import Event, Payload, inner, string
 from cavemem.plugin.reading import StrPath, document, entries, parse_time, stop_reason
 from cavemem.plugin.turns import Part, Result, Use, assemble, texts
-from cavemem_kimi.events import tool_call
+from cavemem_kimi.events import attributed, tool_call
 
 
 def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
@@ -36,7 +36,9 @@ def _parts(path: StrPath, start: int) -> Iterator[Part]:
         match entry.get("type"):
             case "turn.prompt" | "turn.steer" if inner(entry, "origin").get("kind") == "user":
                 yield offset
-                yield now._replace(kind="prompt", text="\n".join(texts(entry.get("input"))))
+                yield attributed(
+                    now._replace(kind="prompt", text="\n".join(texts(entry.get("input"))))
+                )
             case "context.append_loop_event":
                 step = inner(entry, "event")
                 yield from _step(now._replace(id=string(step, "uuid")), step)

@@ -46,9 +46,10 @@ export const Cavemem = async ({ directory }) => {
     if (type === "session.created" && info.parentID) {
       state(info.id).parent = state(info.parentID).parent ?? info.parentID
     } else if (type === "session.created") {
-      send("start", state(info.id))
+      send("start", Object.assign(state(info.id), { created: info.time?.created }))
     } else if (part?.type === "tool" && ["completed", "error"].includes(part.state.status)) {
       const session = state(part.sessionID)
+      if (part.state.time?.end < session.created) return // a fork announces the calls that it inherits
       if (!session.sent.delete(part.callID)) send("tool", session, { part })
     } else if (type === "session.compacted") {
       const session = state(sessionID)

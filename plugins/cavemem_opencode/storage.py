@@ -47,6 +47,7 @@ class Session(NamedTuple):
     source: Path
     size: int
     stamp: str
+    created: int
     changed_at: int | None
     messages: Callable[[], Iterable[Message]]
 
@@ -93,6 +94,7 @@ def _in_tables(path: Path, tables: _Tables) -> Iterator[Session]:
             source=path,
             size=counts[row["id"]] * _BYTES_PER_ROW,
             stamp=f"{counts[row['id']]} {times.get(row['id'])}",
+            created=parse_time(row["time_created"]) or 0,
             changed_at=times.get(row["id"]),
             messages=partial(tables.read, path, row["id"]),
         )
@@ -149,6 +151,7 @@ def in_files(storage: Path) -> Iterator[Session]:
             source=storage,
             size=status.st_size,
             stamp=f"{status.st_mtime_ns} {len(list(storage.glob(f'message/{path.stem}/*')))}",
+            created=parse_time(inner(info, "time").get("created")) or 0,
             changed_at=None,
             messages=partial(_message_files, storage, path.stem),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from cavemem.plugin import Target, Transcript
-from cavemem.plugin.events import Event, inner, string
+from cavemem.plugin.events import ANOTHER_SESSION, Event, inner, string
 from cavemem.plugin.reading import parse_time
 from cavemem.plugin.turns import Speech
 from cavemem_opencode import events, storage
@@ -43,6 +43,8 @@ def read(session: Session, base: Event) -> Iterator[Event | None]:
     for message in session.messages():
         yield from (None for found in (message.info, *message.parts) if not found)
         now = base._replace(id=message.id, ts=message.created)
+        if message.created and message.created < session.created:  # a fork keeps their times
+            now = now._replace(copy_of=ANOTHER_SESSION)
         if message.id == session.undone_from:
             undone_since = message.created
         for event in _events(message, now, speech):

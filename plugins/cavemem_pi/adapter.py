@@ -42,7 +42,7 @@ def cavemem_ide() -> Ide:
             "cwd": folder,
             "prompt": text,
         },
-        verified="real program, 1.10.0",
+        verified="real program, 1.11.0",
         launch=lambda prompt: ("pi", prompt),
         skills=shared_skills,
     )

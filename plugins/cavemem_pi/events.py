@@ -1,7 +1,9 @@
 """What extension.js sends. Installed copies of it outlive upgrades, so fields are only ever added."""
 
+import re
 from collections.abc import Iterator, Mapping
 
+from cavemem.plugin import authors
 from cavemem.plugin.calls import with_exit_code, with_printed_exit_code
 from cavemem.plugin.events import (
     Action,
@@ -39,7 +41,7 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
         case "start":
             yield base._replace(kind="start")
         case "prompt":
-            yield base._replace(kind="prompt", text=string(payload, "prompt"))
+            yield attributed(base._replace(kind="prompt", text=string(payload, "prompt")))
         case "tool" if string(payload, "toolName"):
             tool, failed = string(payload, "toolName"), payload.get("isError") is True
             call = tool_call(tool, payload.get("input"), payload.get("content"), failed)
@@ -57,6 +59,15 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
             yield base._replace(kind="end")
         case _ if name not in NAMES:
             raise ValueError(f"unknown event {name!r}")
+
+
+def attributed(prompt: Event) -> Event:
+    """Pi replaces `/skill:name` by the skill's whole text."""
+    skill = prompt.text.startswith("<skill ") and re.match(r'<skill name="([^"]+)"', prompt.text)
+    if not skill:
+        return prompt
+    typed = f"/skill:{skill[1]} {prompt.text.rpartition('</skill>')[2].strip()}"
+    return authors.typed_only(prompt, typed.strip())
 
 
 def encode(name: str, context: str) -> str:

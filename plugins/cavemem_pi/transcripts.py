@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from cavemem.plugin.events import Event, Payload, inner, string
+from cavemem.plugin.events import ANOTHER_SESSION, Event, Payload, inner, string
 from cavemem.plugin.reading import StrPath, entries, first_entry, listed, parse_time, stop_reason
 from cavemem.plugin.turns import Part, Result, Use, assemble, texts
-from cavemem_pi.events import tool_call
+from cavemem_pi.events import attributed, tool_call
 
 
 def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
@@ -15,6 +15,7 @@ def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
 def _parts(path: StrPath, start: int) -> Iterator[Part]:
     head = first_entry(path)
     base = Event("alive", string(head, "id"), string(head, "cwd"))
+    forked_at = (string(head, "parentSession") and parse_time(head.get("timestamp"))) or 0
     times: dict[str, int] = {}  # of the entries so far, by id
     last = ""
     for offset, entry in entries(path, start):
@@ -23,6 +24,8 @@ def _parts(path: StrPath, start: int) -> Iterator[Part]:
             yield None
             continue
         now, parent = base._replace(id=string(entry, "id"), ts=ts), string(entry, "parentId")
+        if ts < forked_at:
+            now = now._replace(copy_of=ANOTHER_SESSION)
         if parent != last and parent in times:  # the user went back to an earlier entry
             yield now._replace(kind="rewind", ts=ts - 1, since=times[parent] + 1)
         times[now.id], last = ts, now.id
@@ -37,7 +40,7 @@ def _message(now: Event, message: Payload, offset: int) -> Iterator[Part]:
     match message.get("role"):
         case "user":
             yield offset
-            yield now._replace(kind="prompt", text="\n".join(texts(content)))
+            yield attributed(now._replace(kind="prompt", text="\n".join(texts(content))))
         case "toolResult":
             yield Result(
                 now, string(message, "toolCallId"), content, message.get("isError") is True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cavemem.plugin.events import Event, Payload, inner, string, text_of
+from cavemem.plugin.events import ANOTHER_SESSION, Event, Payload, inner, string, text_of
 from cavemem.plugin.reading import StrPath, entries, listed, parse_time, stop_reason
 from cavemem.plugin.turns import remark
 from cavemem_qwen_code import events
@@ -25,6 +25,8 @@ def read(path: StrPath, start: int = 0) -> Iterator[Event | int | None]:
         now = now._replace(
             branch=string(entry, "gitBranch"), agent="subagent" * bool(entry.get("isSidechain"))
         )
+        if "forkedFrom" in entry:
+            now = now._replace(copy_of=ANOTHER_SESSION)
         parts = listed(inner(entry, "message").get("parts"))
         match entry.get("type"):
             case "user" if entry.get("provenance", "real_user") == "real_user" and not now.agent:

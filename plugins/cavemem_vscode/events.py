@@ -48,11 +48,20 @@ def decode(name: str, payload: Payload, env: Mapping[str, str]) -> Iterator[Even
     elif event.kind == "answer" and not event.text:
         message = inner(next(last_entries(event.transcript, '"assistant.message"'), None), "data")
         event = event._replace(text=string(message, "content"), id=string(message, "messageId"))
+    elif event.kind == "prompt":
+        event = attributed(event)
     event = event._replace(transcript="")
     if event.tool is None:
         yield event
     else:
         yield from tool_events(event, [_checked(call, event.cwd) for call in _per_file(event.tool)])
+
+
+def attributed(prompt: Event) -> Event:
+    """VS Code sends a prompt when a command in the background has ended or waits for input."""
+    if prompt.text.startswith("[Terminal ") and " notification: " in prompt.text[:100]:
+        return prompt._replace(author="ide")
+    return prompt
 
 
 def is_caller(payload: Payload, env: Mapping[str, str]) -> bool:

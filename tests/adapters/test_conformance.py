@@ -25,16 +25,22 @@ USUAL = {"session_start": "start", "prompt": "prompt", "tool_shell": "tool", "to
 
 class TestClaudeCode(Conformance):
     adapter = "cavemem_claude_code.adapter"
+    notices = ("Operation stopped by hook: Never push.", "Hello memory agent, carry on.")
     payloads = recorded("claude-code", **USUAL, post_compact="summary", subagent_stop="answer")
 
 
 class TestCodex(Conformance):
     adapter = "cavemem_codex.adapter"
+    notices = (
+        "<environment_context>\n/app\n</environment_context>",
+        "## Memory Writing Agent: Phase 2",
+    )
     payloads = recorded("codex", **USUAL, session_start_compact="compact")
 
 
 class TestGeminiCli(Conformance):
     adapter = "cavemem_gemini_cli.adapter"
+    notices = ("System: Please continue.",)
     payloads = recorded("gemini-cli", **USUAL, pre_compact="compact")
 
 
@@ -55,6 +61,7 @@ class TestOpenCode(Conformance):
 
 class TestCopilotCli(Conformance):
     adapter = "cavemem_copilot_cli.adapter"
+    notices = ("<system_notification>\nA shell has ended.\n</system_notification>",)
     payloads = (
         ("postToolUse", {"sessionId": "s", "timestamp": 1, "cwd": "/app", "toolName": "bash",
                          "toolArgs": {"command": "ls"}, "toolResult": {"textResultForLlm": "a"}}, "tool"),
@@ -105,6 +112,7 @@ class TestGrok(Conformance):
 
 class TestHermes(Conformance):
     adapter = "cavemem_hermes.adapter"
+    notices = ("[IMPORTANT: Background process 7 completed]",)
     payloads = ran(
         "post_tool_call",
         tool_name="terminal",
@@ -115,6 +123,10 @@ class TestHermes(Conformance):
 
 class TestKimi(Conformance):
     adapter = "cavemem_kimi.adapter"
+    notices = (
+        '<notification id="n1">Done.</notification>',
+        '<cron-fire jobId="1">Run.</cron-fire>',
+    )
     payloads = ran(
         "PostToolUseFailure",
         tool_name="Bash",
@@ -125,6 +137,7 @@ class TestKimi(Conformance):
 
 class TestDroid(Conformance):
     adapter = "cavemem_droid.adapter"
+    notices = ("<system-reminder>Plan first.</system-reminder>",)
     payloads = ran(
         "PostToolUse",
         tool_name="Execute",
@@ -161,6 +174,7 @@ class TestClaudeDesktop(Conformance):
 
 class TestCline(Conformance):
     adapter = "cavemem_cline.adapter"
+    notices = ("[SYSTEM] Go on.",)
     payloads = ran(
         "tool",
         session="s",
@@ -176,6 +190,7 @@ class TestContinue(Conformance):
 
 class TestVsCode(Conformance):
     adapter = "cavemem_vscode.adapter"
+    notices = ("[Terminal 12ab notification: command completed with exit code 0.]",)
     payloads = ran("PostToolUse", tool_name="run_in_terminal", tool_input=LS, tool_response="a")
 
 

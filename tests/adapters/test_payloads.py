@@ -56,7 +56,7 @@ def test_cursor_on_windows_and_without_a_folder(box):
         prompt="loose",
     )
     assert box.texts() == ["café", "loose"]
-    assert box.sql("SELECT value FROM aliases ORDER BY project") == [
+    assert box.sql("SELECT path FROM checkouts ORDER BY project") == [
         ("C:/Users/dev/shop",),
         (str(box.home),),
     ]

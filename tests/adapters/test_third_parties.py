@@ -149,7 +149,7 @@ def test_the_tutorial_works_as_written(box):
 
     def run_its_tests():
         done = package.run([box.bin / "pytest", "-q", "-p", "no:cacheprovider"])
-        assert "9 passed" in done.stdout, done.stdout
+        assert "11 passed" in done.stdout, done.stdout
 
     run_its_tests()
     replaced = re.findall(r"`([\w/]+\.py)`:\n\n```python\n(.*?)```", text, re.DOTALL)

@@ -29,6 +29,7 @@ def test_claude_codes_recorded_session(box):
         "I added hello.txt with a greeting.",
         "$ ls\nREADME.md\nhello.txt",
         "The project has two files.",
+        box.payload("claude-code", "prompt-task-notification")["prompt"],
         "The user added hello.txt.",
     ]
     assert box.sql("SELECT count(*) FROM records WHERE fields ->> 'agent' = 'general-purpose'") == [
@@ -145,7 +146,8 @@ def test_only_the_ides_own_tags_are_not_the_users_words(box):
     session.prompt("<my-widget> won't render")
     session.prompt("<ide_opened_file>The user opened a.py</ide_opened_file>\nexplain this")
     session.prompt("why do I see <task-notification> in the log?")
-    assert box.texts() == [
+    assert box.sql("SELECT kind, origin FROM records WHERE id = 1") == [("notice", "ide")]
+    assert box.texts()[1:] == [
         "<my-widget> won't render",
         "explain this",
         "why do I see <task-notification> in the log?",

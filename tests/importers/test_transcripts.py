@@ -229,7 +229,8 @@ def test_what_the_first_release_misread_is_corrected_and_not_doubled(box):
     releases.running(box).cli("import", "--history")
     assert "Chunk ID" in json.dumps(box.texts())
     box.cli("import", "--history")
-    query = "SELECT s.id, kind, text FROM records r JOIN sessions s ON s.key = r.session ORDER BY 1, 2, 3"
+    query = """SELECT s.id, kind, text FROM records r JOIN sessions s ON s.key = r.session
+               WHERE kind != 'hidden' ORDER BY 1, 2, 3"""
     corrected = box.sql(query)
     assert box.sql(SESSIONS) == [("c1",), ("s1",)]
     for path in box.data.glob("memory.db*"):

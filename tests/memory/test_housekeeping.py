@@ -32,11 +32,10 @@ def test_retention(box, retention, gone):
     assert bool(box.search("ancient")) == ("ancient" not in gone)
 
 
-def test_a_moved_project_is_joined_to_its_past(box):
+def test_two_projects_are_joined(box):
     box.session("s").prompt("marker before")
     box.remember("port 80", "--topic", "port")
-    box.project.rename(box.home / "renamed")
-    moved = box.at("renamed")
+    moved = box.repository("renamed")
     moved.session("s").prompt("marker after")
     moved.remember("port 81", "--topic", "port")
     assert moved.json("project", "merge", "app") == {"moved": 2}

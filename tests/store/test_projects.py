@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from cavemem.base.project import normalise_remote
+from cavemem.base.remotes import normalise_remote
 
 
 def test_subfolders_and_worktrees_share_and_namesakes_do_not(box):

@@ -62,13 +62,21 @@ class Claude(_Transcript):
     def edit(self, path):
         return self.call("Edit", {"file_path": str(self.box.project / path), "new_string": "b"})
 
+    def fork(self, session):
+        """It repeats the entries with their own ids and times, and the id of its first prompt."""
+        fork = Claude(self.box, session, live=not self.clock, promptId=str(uuid.uuid4()))
+        for entry in map(json.loads, self.path.read_text().splitlines()):
+            fork.write(entry | {key: fork.common[key] for key in ("sessionId", "promptId")})
+        fork.clock, fork.last = self.clock and self.clock + 60, self.last
+        return fork
+
     def queue(self, operation, **more):
         return self.write({"type": "queue-operation", "operation": operation} | more)
 
 
 class Codex(_Transcript):
-    def __init__(self, box, session="c1", **meta):
-        super().__init__(box, f".codex/sessions/2025/07/01/rollout-{session}.jsonl")
+    def __init__(self, box, session="c1", live=False, **meta):
+        super().__init__(box, f".codex/sessions/2025/07/01/rollout-{session}.jsonl", live)
         meta = {"id": session, "cwd": str(box.project), "source": "cli"} | meta
         self.write({"type": "session_meta", "payload": meta})
 

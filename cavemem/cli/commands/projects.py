@@ -30,7 +30,7 @@ def init(adopt: bool) -> None:
 
 @click.group()
 def project() -> None:
-    """List and join projects."""
+    """List, join, split and name projects."""
 
 
 @project.command("list")
@@ -50,6 +50,30 @@ def merge(source: str, into: str | None) -> None:
     """Move SOURCE's memory INTO another project, by default this one."""
     done = open_memory(into).merge(source)
     report(done, f"Moved {counted(done['moved'], 'record')}.")
+
+
+@project.command()
+@click.argument("checkout")
+@json_option
+def split(checkout: str) -> None:
+    """Make the folder CHECKOUT a project of its own.
+
+    Its sessions and notes go along.
+    """
+    done = open_memory().split(checkout)
+    report(
+        done,
+        f"{done['project']} is a project of its own; {counted(done['moved'], 'record')} moved.",
+    )
+
+
+@project.command()
+@click.argument("name")
+@json_option
+def rename(name: str) -> None:
+    """Give this project a NAME of your own."""
+    done = open_memory().rename(name)
+    report(done, f"This project is now named {done['project']}.")
 
 
 @click.command()

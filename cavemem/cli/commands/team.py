@@ -6,7 +6,7 @@ import sys
 import click
 
 from cavemem.base.errors import CavememError
-from cavemem.base.project import normalise_remote
+from cavemem.base.remotes import normalise_remote
 from cavemem.base.text import counted, printable
 from cavemem.cli.commands.team_mirror import mirror
 from cavemem.cli.opening import open_main_memory, open_memory

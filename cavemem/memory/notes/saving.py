@@ -136,5 +136,8 @@ def _add(workspace: Workspace, project: int, draft: Cleared) -> Record:
     if duplicate:
         return duplicate
     draft = draft._replace(ts=time_after(store.knowledge.versions(project, draft)))
-    store.intake.add(project, session.key if session else None, draft)
+    added = store.intake.add(project, session.key if session else None, draft)
+    here = store.projects.unchanged(workspace.place)
+    if added and here:  # so that it goes along if its checkout leaves the project
+        store.records.name_checkout(added, here[1])
     return record_named(store, draft.uuid)

@@ -99,15 +99,17 @@ def in_order(store: Store, ids: list[int]) -> list[Record]:
 
 
 def projects(store: Store) -> list[replies.StoredProject]:
+    hidden = store.records.hidden_counts()
     return [
         {
             "id": project.uuid,
             "name": project.name,
-            "records": project.records,
-            "paths": project.paths,
-            "remotes": project.remotes,
+            "records": project.records - hidden.get(project.id, 0),
+            "paths": list(project.paths),
+            "remotes": list(project.remotes),
         }
         for project in store.projects.every()
+        if project.records != hidden.get(project.id)
     ]
 
 
@@ -145,9 +147,9 @@ def overview(home: Home) -> replies.Overview:
     if os.path.exists(home.database):
         with Store.open(home) as store:
             reply["bytes"] = os.path.getsize(home.database)
-            reply["projects"] = len(store.projects.every())
+            reply["projects"] = len(projects(store))
             reply["sessions"] = store.sessions.count()
-            reply["records"] = store.records.count()
+            reply["records"] = store.records.count() - sum(store.records.hidden_counts().values())
             reply["jobs"] = store.jobs.count()
             reply["embedding"] = embeddings.state(store)
             for ide, ts in store.sessions.last_seen().items():

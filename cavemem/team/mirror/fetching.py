@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from cavemem.base import log
-from cavemem.base.project import Place, places_of
+from cavemem.base.project import places_of
 from cavemem.store import Store
 from cavemem.team import cursor
 from cavemem.team.connection import Server, TeamError
@@ -106,7 +106,7 @@ def _may_come(store: Store, project: dict[str, Any]) -> bool:
     """The settings may name the project by its path here, which the other machine does not know."""
     paths, remotes = texts_in(project, "paths"), texts_in(project, "remotes")
     here = {store.projects.with_uuid(text_in(project, "uuid"))}
-    here |= {store.projects.find(Place("", "", remote=remote)) for remote in remotes}
+    here |= {store.projects.with_remote(remote) for remote in remotes}
     for known in store.projects.every():
         if known.id in here:
             paths += known.paths

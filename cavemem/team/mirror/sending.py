@@ -6,7 +6,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from cavemem.base import ids
+from cavemem.base import clock, ids
 from cavemem.base.project import Place, places_of
 from cavemem.ingest.tool_calls import without_excluded
 from cavemem.privacy.gate import Gate
@@ -165,7 +165,7 @@ class _Packer:
         key = ids.digest("project", self._rows.projects[id_].uuid)
         if key not in self.parcels:
             row = self._rows.project(id_)
-            known = (len(row.get("merged", ())), len(row["remotes"]), len(row["paths"]))
+            known = (len(row.get("merged", ())), self._rows.projects[id_].named_at, clock.now())
             self._put(Parcel(key, Rank.PROJECT, _body(row), known))
         return key
 

@@ -5,7 +5,7 @@ import { badge, el, focusOn, recordLink, time, words } from "./dom.js"
 import { href } from "./place.js"
 import { folded } from "./text.js"
 
-export const CAPTURED = ["prompt", "answer", "remark", "tool_call", "stop", "summary"]
+export const CAPTURED = ["prompt", "answer", "remark", "tool_call", "stop", "summary", "notice", "hidden"]
 export const WRITTEN = ["note", "rule", "decision", "preference", "constraint", "question",
   "discovery", "entity", "fact", "procedure", "pattern", "bugfix", "feature", "refactor", "change"]
 const QUOTED = 240

@@ -67,7 +67,7 @@ def tool_call(name: str, arguments: object, result: object, failed: bool) -> Too
     streams = inner(result, "structuredContent")
     output = text_of(streams if "stdout" in streams else inner(result).get("content") or result)
     call = ToolCall(name, action, arguments, output, "failed" if failed else "ok")
-    if output.startswith(_REFUSAL):
+    if failed and output.startswith(_REFUSAL):
         return call._replace(output="", outcome="declined")
     if action == "plan":
         return call._replace(arguments=checklist(string(arguments, "content")))
@@ -79,10 +79,10 @@ def _parts(database: str, name: str, start: int) -> Iterator[Part]:
     if unique_name(database, id_) != name:  # it was deleted, and another may have taken its id
         return
     for session in list(rows(database, "SELECT * FROM sessions WHERE id = ?", id_)):
-        base = Event("alive", name, string(session, "working_dir"))
+        base = Event("alive", name, string(session, "working_dir"), former_id=id_)
         if session.get("parent_session_id") and session.get("session_type") == "sub_agent":
             parent = unique_name(database, session["parent_session_id"])
-            base = base._replace(session=parent, agent="subagent", thread=name)
+            base = base._replace(session=parent, agent="subagent", thread=name, former_id="")
         for row in rows(database, _MESSAGES, id_, start):
             if inner(row, "metadata_json").get("userVisible") is not False:
                 yield from _message(base, row)
