@@ -62,7 +62,7 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "logLevel": ("info", _one_of("debug", "info", "warn", "error"), "The lowest level that is logged."),
     "compression.intensity": (
         "full", _one_of("lite", "full", "ultra"), "How hard text is compressed for a model."),
-    "compression.expandForModel": (False, SWITCH, "Send recall hits and briefings uncompressed."),
+    "compression.expandForModel": (False, SWITCH, "Send recall hits uncompressed."),
     "embedding.provider": ("local", TEXT, "Source of vectors: local, ollama, openai or none."),
     "embedding.model": ("", TEXT, "Embedding model; empty means the provider's default."),
     "embedding.endpoint": ("", _URL, "Address of the embedding service."),

@@ -58,6 +58,13 @@ class Simple(NamedTuple):
             return []
         return self._paths(name for name in names if not name.endswith(_NOT_SOURCE))
 
+    def removed(self) -> list[str]:
+        is_git = self.words[:2] in (["git", "rm"], ["git", "mv"]) and "--cached" not in self.words
+        verb, operands = (
+            (self.words[1], self._operands()[1:]) if is_git else (self.program, self._operands())
+        )
+        return self._paths({"rm": operands, "mv": operands[:-1]}.get(verb, ()))
+
     def read(self) -> list[str]:
         if self.program not in _READERS or self.written():
             return []

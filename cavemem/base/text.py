@@ -3,6 +3,11 @@
 import json
 import re
 
+_ERROR_CUES = (
+    "error|exception|fatal|panic|fail|cannot|can't|not found|no such|denied|refused|undefined"
+    "|timed out|assert|unable to|错误"
+).split("|")
+
 
 def decoded(data: bytes | bytearray, errors: str = "replace") -> str:
     """Text from UTF-8, with or without a BOM, or from the UTF-16 that PowerShell writes."""
@@ -73,3 +78,8 @@ def head_and_tail(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_error_line(line: str) -> bool:
+    lowered = line.lower()
+    return any(cue in lowered for cue in _ERROR_CUES) and " 0 fail" not in lowered

@@ -14,6 +14,7 @@ from cavemem.store import Store, backups
 from cavemem.store.model import Filed, Session, Visit
 
 _JUST_SAVED_MS = clock.MINUTE
+_RECORDS_PER_UPDATE = 100  # so that a very long turn leaves the next session little to do
 
 
 def after(store: Store, event: Event, filed: Filed) -> None:
@@ -24,6 +25,11 @@ def after(store: Store, event: Event, filed: Filed) -> None:
             _advance_work(store, session)
         if session and is_compaction:
             _save_summary(store, session)
+    elif filed.record and filed.record % _RECORDS_PER_UPDATE == 0:
+        _keep_up(store, filed.session)
+    asked = own_calls.task_asked_for(event.tool) if event.tool else ""
+    if asked:
+        _note_asking(store, asked, filed.session)
     if event.kind == "end":
         _queue_closing_jobs(store, filed.session)
     if event.kind == "start":
@@ -76,6 +82,22 @@ def _advance_work(store: Store, session: Session) -> None:
     from cavemem.ingest import live_transcripts
 
     live_transcripts.end_turn(store, session)
+
+
+def _keep_up(store: Store, key: int) -> None:
+    from cavemem.work import tasks
+
+    tasks.update(store, [row for row in [store.sessions.by_key(key)] if row])
+
+
+def _note_asking(store: Store, name: str, session: int) -> None:
+    """The server is often not told which session calls it. The hook is."""
+    from cavemem.work import changes
+
+    task = store.tasks.named(name)
+    if task and task.is_open:
+        with store.transaction():
+            changes.save(store, task, "ask", "", "agent", session)
 
 
 def _save_summary(store: Store, session: Session) -> None:

@@ -12,10 +12,11 @@ from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
 from cavemem.store.injections import BRIEFING, FILE_NOTES, HANDOFF
 from cavemem.store.model import GLOBAL, Cleared, Filed, Visit
-from cavemem.work import phrases, tasks
-from cavemem.work.tasks import Reader, Task
+from cavemem.store.tasks import Task
+from cavemem.work import choosing, phrases
+from cavemem.work.choosing import Reader
 
-_RECENT_MS = clock.DAY  # an older task gets only a few lines until a prompt continues it
+_RECENT_MS = clock.DAY  # an older task is never handed over unasked
 
 
 class Replier:
@@ -75,17 +76,13 @@ class Replier:
         from cavemem.context import briefing
 
         reader = self._caught_up_reader()
-        wanted = self._own_task() or self._asked_for(reader, prompt)
-        lead = wanted or tasks.leading(self._store, reader)
-        budget = briefing.Budget(self._settings["context.briefingTokens"], total=self._room)
-        if (
-            lead
-            and self._settings["context.handoff"]
-            and (wanted or self._is_offered_unasked(lead))
-        ):
-            budget = budget._replace(handoff=self._settings["context.handoffTokens"])
-        found = briefing.build(self._store, reader, lead, budget)
-        return self._once(found, BRIEFING, also=HANDOFF if budget.handoff and lead else "")
+        task = self._own_task() or self._asked_for(reader, prompt)
+        if not (task or prompt or self._rules.with_prompts):  # there will be no second chance
+            task = self._offered_unasked(reader)
+        task = task if self._settings["context.handoff"] else None
+        sizes = self._settings["context.briefingTokens"], self._settings["context.handoffTokens"]
+        found = briefing.build(self._store, reader, task, briefing.Budget(*sizes, total=self._room))
+        return self._once(found, BRIEFING, also=HANDOFF if task else "")
 
     def _caught_up_reader(self) -> Reader:
         place = self._visit.place
@@ -96,60 +93,51 @@ class Replier:
 
     def _own_task(self) -> Task | None:
         """After a compaction, the session gets its own task back."""
-        if self._filed is None or not self._store.injections.was_compacted(self._filed.session):
-            return None
-        session = self._store.sessions.by_key(self._filed.session)
-        task = session and tasks.of_session(self._store, session)
-        if task and (task.work.opening or task.work.last_step):
-            return task
+        if self._filed and self._store.injections.was_compacted(self._filed.session):
+            return self._store.tasks.at(self._filed.session, clock.LAST)
         return None
 
     def _asked_for(self, reader: Reader, prompt: str) -> Task | None:
-        if not self._rules.with_prompts and os.environ.get(CONTINUE_VARIABLE):
-            prompt = phrases.MARKER + os.environ[CONTINUE_VARIABLE]
-        if not prompt:
+        """A prompt has been taken into its session's tasks by now, which is what decides."""
+        named = "" if self._rules.with_prompts else os.environ.get(CONTINUE_VARIABLE, "")
+        if named:
+            return choosing.taken_up_by(
+                self._store, reader, phrases.continuing(*named.split("\n")[:2])
+            )
+        if not (self._filed and phrases.may_continue(prompt)):
             return None
-        return tasks.continued_by(self._store, reader, prompt)
+        task = self._store.tasks.at(self._filed.session, clock.LAST)
+        sessions = {one.session for one in self._store.tasks.stretches(task.id)} if task else set()
+        return task if sessions - {self._filed.session} else None
 
-    def _is_offered_unasked(self, task: Task) -> bool:
-        """Whether the task is handed over before anyone asks for it."""
-        if task.work.status != "unfinished" or clock.now() - task.session.seen_at > _RECENT_MS:
-            return False
-        if task.session.is_a_colleagues:  # nobody has said that it is this user's to do
-            return False
-        if not self._rules.with_prompts:  # there will be no second chance
-            return True
-        is_here = tasks.is_same_branch(task.session.branch, self._visit.place.branch)
-        has_begun = task.work.is_substantial or bool(task.work.stopped_by)
-        return is_here and has_begun and not task.may_be_running()
+    def _offered_unasked(self, reader: Reader) -> Task | None:
+        task = choosing.next_task(self._store, reader)
+        if (
+            task is None
+            or task.status != "unfinished"
+            or clock.now() - task.touched_at > _RECENT_MS
+        ):
+            return None
+        return (
+            None if task.session.is_a_colleagues else task
+        )  # nobody has said that it is this user's
 
     def _handoff(self, prompt: str) -> str:
         """The full hand-off, if this prompt continues another session's task."""
-        is_asked = phrases.may_continue(prompt)
-        # The mirror may have brought a task since the briefing, which did not wait for it.
-        may_have_come = not is_asked and os.path.exists(self._store.home.team_file)
-        if not (self._filed and self._settings["context.handoff"] and (is_asked or may_have_come)):
+        if not (self._filed and self._settings["context.handoff"] and phrases.may_continue(prompt)):
             return ""
         store, session = self._store, self._filed.session
-        if store.records.earliest(session, "tool_call"):  # then it is about this session's own work
-            return ""
+        if store.records.earliest(session, "tool_call") and not phrases.named(prompt)[0]:
+            return ""  # it is about this session's own work
         from cavemem.context import briefing
 
         reader = self._caught_up_reader()
-        task = self._asked_for(reader, prompt) if is_asked else self._arrived(reader)
-        given = store.injections.handed_over(session)
-        if is_asked and self._rules.may_lose_start and len(store.records.turn_marks(session)) == 1:
-            given = set()
-        if task is None or (task.work.request or task.work.shared) in given:
+        task = self._asked_for(reader, prompt)
+        if task is None or task.opening in store.injections.handed_over(session):
             return ""
+        told = () if self._rules.may_lose_start else store.injections.in_context(session)[0]
         room = min(self._room, self._settings["context.handoffTokens"])
-        return self._once(briefing.handoff_alone(store, reader, task, room), HANDOFF)
-
-    def _arrived(self, reader: Reader) -> Task | None:
-        lead = tasks.leading(self._store, reader)
-        if lead and lead.session.machine and self._is_offered_unasked(lead):
-            return lead
-        return None
+        return self._once(briefing.handoff_alone(store, reader, task, room, told), HANDOFF)
 
     def _hint(self, draft: Cleared, filed: Filed, room: int) -> str:
         if draft.is_request and self._settings["context.promptRecall"]:

@@ -1,37 +1,39 @@
-"""What a new session is told about the state of the work."""
+"""What a new session is told: the rules, and one line for each open or very recent task."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
-from cavemem.base import frame
+from cavemem.base import clock, frame
 from cavemem.base.project import Place, locate
 from cavemem.base.text import one_line
-from cavemem.context import doubts, knowledge, session_lines, terse, work_lines
+from cavemem.context import doubts, knowledge, wording
 from cavemem.context.budget import Bid, Block, Context, Line, fit
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
-from cavemem.store.model import Session
-from cavemem.work import tasks
-from cavemem.work.tasks import Reader, Task
+from cavemem.store.tasks import Task
+from cavemem.work import choosing, view
+from cavemem.work.choosing import Reader
 
-SESSIONS = 5
-_LEADING = 2  # sessions of this worktree, and then of others, that come before the older ones
-# Added to the ranks of every later session, which so gets the room that the earlier ones leave.
-_AFTER_WORK = 4.2
-_AFTER_A_QUESTION = 0.3  # one question and its answer should not crowd out the work before it
-_INTRODUCTION = "Times are local. cavemem's get_observations opens an #id; its search finds more."
+TASKS = 5
+_RECENT = 2  # finished tasks, besides the latest
+_VERY_RECENT_MS = 12 * clock.HOUR
+_NEW_PROJECT = 5  # sessions
+_LINE = 700  # its parts are cut to size, so the line is not
+_TITLE_WIDTH, _OUTCOME_WIDTH = 60, 125
+_INTRODUCTION = "cavemem's get_context opens a task, get_observations an #id."
 
 
 class Budget(NamedTuple):
     """In tokens."""
 
     briefing: int
-    handoff: int = 0  # none means that the leading task gets only a few lines
+    handoff: int = 0
     total: int = 1 << 30  # what the IDE accepts
-    sessions: int = SESSIONS
+    tasks: int = TASKS
 
 
-def build(store: Store, reader: Reader, lead: Task | None, budget: Budget) -> Context:
-    """The leading task, the knowledge that applies, and the other recent sessions."""
+def build(store: Store, reader: Reader, handed_over: Task | None, budget: Budget) -> Context:
+    """With `handed_over`, that task's hand-off comes first."""
     introduction = _INTRODUCTION
     if reader.session:
         introduction += f" This session's id: {one_line(reader.session, 80)}"
@@ -42,115 +44,106 @@ def build(store: Store, reader: Reader, lead: Task | None, budget: Budget) -> Co
     first = ""
     cited: list[int] = []
     room = min(budget.briefing, budget.total) - overhead
-    if lead and budget.handoff:
+    if handed_over:
         reserved = min(room, sum(line.least_cost() for block in blocks for line in block.lines))
-        first, cited = _handoff(
-            store, reader, lead, min(budget.handoff, budget.total - overhead - reserved)
-        )
+        tokens = min(budget.handoff, budget.total - overhead - reserved)
+        first, cited = _handoff(store, reader, handed_over, tokens, ())
         room = min(room, budget.total - overhead - estimate(first))
-    elif lead:
-        blocks.insert(0, _task_in_brief(store, reader, lead))
-    blocks += _session_blocks(store, reader, lead, budget.sessions - bool(lead))
-    body, more = fit(blocks, room, _gentler(terse.intensity(store.home.settings)))
+    blocks.append(_tasks(store, reader, budget.tasks, cited))
+    body, more = fit(blocks, room, more="`cavemem tasks` and `cavemem notes` list them.")
     if not (first or body or doubt):
         return Context()
-    text = "\n\n".join(filter(None, [introduction, first, body]))
-    return Context(frame.wrap(text), (*cited, *more))
+    return Context(
+        frame.wrap("\n\n".join(filter(None, [introduction, first, body]))), (*cited, *more)
+    )
+
+
+def handoff_alone(
+    store: Store, reader: Reader, task: Task, tokens: int, told: Collection[int]
+) -> Context:
+    text, cited = _handoff(store, reader, task, tokens - estimate(frame.wrap("\n")), told)
+    return Context(frame.wrap(f"\n{text}"), tuple(cited))
+
+
+def _handoff(
+    store: Store, reader: Reader, task: Task, tokens: int, told: Collection[int]
+) -> tuple[str, list[int]]:
+    from cavemem.context import handoff  # most sessions start without one
+
+    return handoff.build(store, view.of_task(store, task, reader.session), reader, tokens, told)
 
 
 def _doubt(store: Store, reader: Reader) -> str:
     """Only a project's first sessions are told. Doctor goes on saying it."""
-    if len(store.sessions.with_work(reader.project, SESSIONS)) >= SESSIONS:
+    if len(store.sessions.with_work(reader.project, _NEW_PROJECT)) >= _NEW_PROJECT:
         return ""
     return doubts.about(store, locate(reader.worktree))
 
 
-def handoff_alone(store: Store, reader: Reader, task: Task, tokens: int) -> Context:
-    text, cited = _handoff(store, reader, task, tokens - estimate(frame.wrap("\n")))
-    return Context(frame.wrap(f"\n{text}"), tuple(cited))
+def _tasks(store: Store, reader: Reader, limit: int, told: list[int]) -> Block:
+    """The open ones, and the latest that were finished."""
+    now, lead = clock.now(), choosing.next_task(store, reader)
+
+    def candidates(only_open: bool) -> list[Task]:
+        found = choosing.in_sight(store, reader, only_open)
+        others = (task for task in found if task.session.id != reader.session)
+        return [task for task in others if task.title and task.opening not in told]
+
+    finished = [task for task in candidates(False) if task.status == "finished"]
+    every_open = candidates(True)
+    open_ = [task for task in every_open if now - task.touched_at < choosing.OFFERED_FOR_MS]
+    if (
+        not open_
+        and every_open
+        and all(one.worked_at < every_open[0].worked_at for one in finished)
+    ):
+        open_ = every_open[:1]  # however long ago, it is where the work stopped
+    open_.sort(key=lambda task: (task != lead, task.session.worktree != reader.worktree))
+    worked = [task for task in finished if task.has_work]
+    worked.sort(
+        key=lambda task: (
+            now - task.worked_at < _VERY_RECENT_MS and task.session.worktree == reader.worktree
+        ),
+        reverse=True,
+    )
+    telling = list(dict.fromkeys([*worked[:1], *finished[:1]]))
+    sessions = {task.session.key for task in telling}
+    others = {
+        task.session.key: task for task in reversed(worked) if task.session.key not in sessions
+    }
+    recent = sorted(others.values(), key=lambda task: -task.worked_at)
+    recent = [task for task in recent if now - task.worked_at < _VERY_RECENT_MS][:_RECENT]
+    shown = [*open_[: max(limit - len(telling), 1)], *telling, *recent][:limit]
+    lines = [_line(store, reader, task, task in telling, rank) for rank, task in enumerate(shown)]
+    for session in store.states.lagging(reader.project, 1):  # the store is locked
+        first = store.records.earliest(session.key, "prompt")
+        if first and session.id != reader.session and not store.tasks.at(session.key, now):
+            lines.insert(
+                0, Line("- Lately asked: ", first.text, first.id, (Bid(0, _OUTCOME_WIDTH),))
+            )
+    return Block("## Tasks", lines, "task", sum(task not in shown for task in open_))
 
 
-def _handoff(store: Store, reader: Reader, task: Task, tokens: int) -> tuple[str, list[int]]:
-    from cavemem.context import disk, handoff  # most sessions start without one
-
-    checkout = disk.Disk(store, task, reader)
-    return handoff.build(store, task, checkout, tokens, caveats(reader, task))
-
-
-def caveats(reader: Reader, task: Task) -> str:
-    """What the reader must know about where and by whom the task was left."""
-    said = []
-    if task.session.id == reader.session:
-        said.append("This is your own task in this session.")
-    elif task.work.in_turn and task.may_be_running():
-        said.append("That session may still be running.")
-    if task.session.worktree != reader.worktree and not task.session.machine:
-        gone = ", which is gone" if task.has_lost_its_folder() else ""
-        said.append(f"Its paths are relative to {task.session.worktree}{gone}.")
-    elif not tasks.is_same_branch(task.session.branch, reader.branch):
-        said.append(f"The branch here is now {one_line(reader.branch, 50)}.")
-    return " ".join(said)
-
-
-def _task_in_brief(store: Store, reader: Reader, task: Task) -> Block:
-    work = task.work
-    heading = f"## {'Unfinished task' if work.status == 'unfinished' else 'Waiting for the user'}: "
-    heading += ", ".join(_origin(reader, task))
-    if not (work.in_turn and work.is_substantial):
-        return Block(heading, session_lines.lines(store, work))
-    heading += f"\n{work_lines.ending(task)} get_context gives its full hand-off."
-    return Block(heading, session_lines.glimpse(store, work))
-
-
-def _session_blocks(store: Store, reader: Reader, lead: Task | None, limit: int) -> list[Block]:
-    blocks: list[Block] = []
-    handicap = _AFTER_WORK if lead and lead.work.is_substantial else 0.0
-    told = set(lead.work.sessions) if lead else set()
-    for session in _sessions(store, reader, limit + len(told)):
-        if session.id in told or len(blocks) >= limit:
-            continue
-        task = tasks.of_session(store, session)
-        told.update(task.work.sessions)
-        lines = [_held_back(line, handicap) for line in session_lines.lines(store, task.work)]
-        parts = _origin(reader, task)
-        if task.work.status == "unfinished":
-            parts.append("unfinished")
-        blocks.append(Block("## " + ", ".join(parts), lines))
-        if handicap or task.work.last_step or len(task.work.turns) > 1:
-            handicap += _AFTER_WORK
-        else:
-            handicap += _AFTER_A_QUESTION
-    return blocks
-
-
-def _gentler(level: str | None) -> str | None:
-    """The lines are cut short already; dropping their articles too would save 2% and read badly."""
-    if level is None:
-        return None
-    if level == "ultra":
-        return "full"
-    return "lite"
-
-
-def _held_back(line: Line, handicap: float) -> Line:
-    bids = tuple(Bid(handicap + rank * (1 + handicap), width) for rank, width in line.bids)
-    return line._replace(bids=bids)
-
-
-def _sessions(store: Store, reader: Reader, limit: int) -> list[Session]:
-    """This worktree's latest, then the latest elsewhere, then older ones."""
-    here = [entry.session for entry in tasks.entries(store, reader, limit)]
-    anywhere = store.sessions.with_work(reader.project, limit, apart_from=reader.session)
-    elsewhere = [s for s in anywhere if s.worktree != reader.worktree and not s.machine]
-    return here[:_LEADING] + elsewhere[:_LEADING] + here[_LEADING:] + elsewhere[_LEADING:]
-
-
-def _origin(reader: Reader, task: Task) -> list[str]:
-    parts = work_lines.origin(task)
-    if task.session.project != reader.project:
-        parts.append(f"started in {task.session.worktree}")
-    elif task.session.worktree != reader.worktree and not task.session.machine:
-        parts.append(f"in another worktree, {one_line(Place(task.session.worktree, '').name, 40)}")
-    if task.may_be_running():
-        parts.append("may still be running")
-    return parts
+def _line(store: Store, reader: Reader, task: Task, with_outcome: bool, rank: int) -> Line:
+    seen, session = view.alone(store, task), task.session
+    is_recent = clock.now() - task.worked_at < clock.DAY
+    when = clock.short(task.worked_at) if is_recent and task.is_open else clock.day(task.worked_at)
+    about = [task.status, when, one_line(session.ide, 30)]
+    about += wording.elsewhere(task)
+    if session.project != reader.project:
+        about.append(f"started in {session.worktree}")
+    elif session.worktree != reader.worktree and not session.machine:
+        about.append(f"in another worktree, {one_line(Place(session.worktree, '').name, 40)}")
+    elif not choosing.is_same_branch(session.branch, reader.branch):
+        about.append(f"branch {one_line(session.branch, 40)}")
+    about += (
+        ["cut off by a usage limit"]
+        if task.is_open and seen.work.stopped_by == "usage limit"
+        else []
+    )
+    about += ["may still be running"] if wording.may_be_running(seen) else []
+    text = one_line(task.title, _TITLE_WIDTH if task.status == "finished" else _LINE)
+    for label, said in wording.outcome(seen).items() if with_outcome else ():
+        text += f" | {label}: {one_line(said, _OUTCOME_WIDTH)}" if said else ""
+    bids = (Bid(-0.5 if rank == 0 or with_outcome else 2 + rank, _LINE),)
+    return Line(f"- {task.name} {', '.join(about)}: ", text, task.opening, bids)

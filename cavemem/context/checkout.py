@@ -8,7 +8,7 @@ from cavemem.privacy.secrets import MASK
 from cavemem.store import Store
 from cavemem.store.model import Record
 from cavemem.work import git_status
-from cavemem.work.state import Quote, Work
+from cavemem.work.facts import Quote, Work
 
 _MAX_FILES = 40
 _MAX_BYTES = 1 << 21
@@ -27,19 +27,15 @@ def missing(store: Store, work: Work, sessions: set[str], worktree: str) -> Miss
     """Of what these sessions did."""
     if not os.path.isdir(worktree):
         return Missing()
-    commits = [
-        commit
-        for commit in work.commits
-        if commit.record >= work.opening and not commit.text.startswith("pull request ")
-    ]
+    commits = [commit for commit in work.commits if not commit.text.startswith("pull request ")]
     last_commit = max((commit.record for commit in commits), default=0)
-    paths = [path for path in work.task_files() if _may_read(store, path, worktree)][:_MAX_FILES]
-    ids = {*(work.changed[path].record for path in paths), *(commit.record for commit in commits)}
+    paths = [path for path in work.files() if _may_read(store, path, worktree)][:_MAX_FILES]
+    ids = {*(work.changed[path] for path in paths), *(commit.record for commit in commits)}
     theirs = {one.id: one for one in store.records.by_ids(ids) if one.session in sessions}
     commits = [commit for commit in commits if commit.record in theirs]
     files, unknown = [], []
     for path in paths:
-        edit = theirs.get(work.changed[path].record)
+        edit = theirs.get(work.changed[path])
         is_here = edit and _is_here(store, edit, path, worktree)
         if is_here is False:
             files.append(path)

@@ -8,7 +8,7 @@ import re
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
-from cavemem.context import prose
+from cavemem.context import diffs, prose
 from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.store import Store
 from cavemem.store.model import Draft, Filed, Record
@@ -40,6 +40,13 @@ _MANIFESTS = (
     r"|Makefile|Dockerfile|.*compose.*\.ya?ml|\.tool-versions|mise\.toml|tox\.ini"
 )
 _IDENTIFIER = r"\b(?:[A-Za-z]+_\w+|[A-Za-z][a-z]+[A-Z]\w+)\b|(?<=['\"`])[\w./@-]{3,60}(?=['\"`])"
+_OBJECTIONS = tuple(
+    "no |nope |not |don't |do not |never |stop |wait |wrong |actually |instead |undo |revert |that broke "
+    "|roll back |put it back|we don't |we can't |that's wrong|that's not|i said |不对|不要".split(
+        "|"
+    )
+)
+_COURTESIES = ("no problem", "no worries")
 
 
 def for_error(store: Store, failed: Draft, filed: Filed, tokens: int) -> Context:
@@ -114,7 +121,12 @@ def _steps_to_pass(store: Store, failure: Record) -> tuple[list[Record], Record 
 
 def _was_overruled(store: Store, passed: Record) -> bool:
     prompts = store.records.following(passed, "prompt", 1)
-    return any(phrases.is_correction(prompt.text) for prompt in prompts)
+    openings = (
+        " ".join(phrases.words(prompt.text)).removeprefix("please ") + " " for prompt in prompts
+    )
+    return any(
+        line.startswith(_OBJECTIONS) and not line.startswith(_COURTESIES) for line in openings
+    )
 
 
 def _telling(steps: list[Record], failure: Record) -> list[Record]:
@@ -174,27 +186,12 @@ def _tell(failure: Record, steps: list[Record], tokens: int) -> Context:
 
 def _change(edit: Record) -> str:
     """The lines that the edit put in, since a line has no room for the old text too."""
-    title, _, diff = edit.text.partition("\n")
-    old, new = _sides(diff)
+    title, lines = edit.text.partition("\n")[0], diffs.of_edit(edit)
+    old, new = (
+        [one.text.strip() for one in lines if one.kind == kind] for kind in ("removed", "added")
+    )
     added = [line for line in new if line not in old]
     if added:
         return f"{title}, now: {' '.join(added)}"
     removed = [line for line in old if line not in new]
     return f"{title}, removed: {' '.join(removed)}" if removed else title
-
-
-def _sides(diff: str) -> tuple[list[str], list[str]]:
-    """A patch marks each line. A replacement marks only the first of its old and of its new text."""
-    is_patch = diff.startswith("*** ")
-    old: list[str] = []
-    new: list[str] = []
-    side = new
-    for line in diff.split("\n"):
-        marks = ("-", "+") if is_patch else ("- ", "+ ")
-        if line.startswith(marks):
-            side, line = old if line[0] == "-" else new, line[1:]
-        elif is_patch:
-            continue
-        if line.strip():
-            side.append(line.strip())
-    return old, new

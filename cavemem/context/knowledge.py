@@ -8,7 +8,7 @@ from cavemem.context import staleness
 from cavemem.context.budget import Bid, Block, Line
 from cavemem.store import Store
 from cavemem.store.model import WRITTEN, Record
-from cavemem.work.tasks import Reader
+from cavemem.work.choosing import Reader
 
 _LEADING = ("constraint", "decision", "preference", "question")
 _OTHERS = tuple(kind for kind in WRITTEN if kind not in (*_LEADING, "rule"))

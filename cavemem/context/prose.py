@@ -2,6 +2,8 @@
 
 import re
 
+from cavemem.base.text import is_error_line
+
 # A sentence says what is left if it starts with one of the first, or holds one of the second.
 _NEXT_STARTS = tuple(
     "next:|next step|next up|next,|next i |next we |todo:|todos:|to do:|to-do:|remaining:"
@@ -13,30 +15,12 @@ _NEXT_CUES = (
     "| left to do|next step is|还需要"
 ).split("|")
 _NEXT_LABELS = ("next", "next step", "next steps", "todo", "to do", "remaining")
-_ERROR_CUES = (
-    "error|exception|fatal|panic|fail|cannot|can't|not found|no such|denied|refused|undefined"
-    "|timed out|assert|unable to|错误"
-).split("|")
 _MAX_CHARACTERS = 20_000
 _FAILED_TEST = ("(fail) ", "--- FAIL", "FAILED ", "FAIL: ", "✗ ", "✕ ", "× ")
 _VERDICT_LINES = 20
-_NAMED_ERRORS = (
-    "Error:",
-    "Exception:",
-    "error:",
-    "error[",
-    "error TS",
-    "--- FAIL",
-    "(fail)",
-    "panic:",
-)
-_TRAILERS = (
-    "make",
-    "npm ",
-    "error: could not compile",
-    "Traceback",
-    "error: script ",
-    "Error: Exit",
+_NAMED_ERRORS = "Error:|Exception:|error:|error[|error TS|--- FAIL|(fail)|panic:".split("|")
+_TRAILERS = tuple(
+    "make|npm |error: could not compile|Traceback|error: script |Error: Exit".split("|")
 )
 _OPENERS = ("perfect", "excellent", "great", "done", "sure", "summary", "all done")
 _BULLETS = "-*•+>"
@@ -104,11 +88,6 @@ def _join(parts: list[str]) -> str:
             text += ";"
         text += " " + part.removeprefix("- ")
     return text.strip()
-
-
-def is_error_line(line: str) -> bool:
-    lowered = line.lower()
-    return any(cue in lowered for cue in _ERROR_CUES) and " 0 fail" not in lowered
 
 
 def error_line(output: str) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
-from cavemem.context import prose, work_lines
-from cavemem.context.work_lines import Cited
+from cavemem.context import prose, wording
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.model import NO_DETAILS, Details, Draft, Session
-from cavemem.work import tasks
-from cavemem.work.state import Check, Work
+from cavemem.work import tasks, view
+from cavemem.work.facts import Check, Work
+from cavemem.work.view import View
 
 FIVE_PARTS = ("request", "investigated", "learned", "completed", "next_steps")
 PARTS = ("summary", "work_in_progress", *FIVE_PARTS)
@@ -38,14 +38,19 @@ def render(parts: Mapping[str, str]) -> str:
 
 
 def derive(store: Store, session: Session) -> dict[str, str]:
-    work = tasks.of_session(store, session).work
-    turns = [turn for turn in work.turns if turn.answer or not turn.steers]
-    ids = [work.first, *(id_ for turn in turns for id_ in (turn.request, turn.answer))]
-    ids += [id_ for check in work.checks for id_ in (check.record, check.earlier_failure)]
-    cited = Cited(store, ids)
-    asked = dict.fromkeys([work.first, *(turn.request for turn in turns if not turn.steers)])
-    prompts = [cited.text(id_) for id_ in asked]
-    answers = [cited.text(turn.answer) for turn in turns if turn.answer and not turn.corrected]
+    tasks.update(store, [session])
+    seen = view.of_session(store, session)
+    if seen is None:
+        return dict.fromkeys(FIVE_PARTS, "")
+    work = seen.work
+    asked = dict.fromkeys(
+        [
+            seen.first_request if work.opening else 0,
+            *(turn.request for turn in work.turns if not turn.steers),
+        ]
+    )
+    prompts = [seen.text(id_) for id_ in asked if id_]
+    answers = [seen.text(turn.answer) for turn in work.turns if turn.answer]
     noted = []
     for kind in _LEARNED_KINDS:
         notes = store.records.latest(session.key, kind, _FEW)
@@ -53,9 +58,9 @@ def derive(store: Store, session: Session) -> dict[str, str]:
     items: dict[str, Iterable[str]] = {
         "request": prompts[:1] + prompts[1:][-_FEW:],
         "investigated": _investigated(work),
-        "learned": [*noted, *_lessons(work, cited, answers)][:_MAX_LESSONS],
+        "learned": [*noted, *_lessons(seen, answers)][:_MAX_LESSONS],
         "completed": _completed(work, answers),
-        "next_steps": _left(work, cited, answers),
+        "next_steps": _left(seen, answers),
     }
     return {part: _sentences(items[part], _WIDTHS[part]) for part in FIVE_PARTS}
 
@@ -96,7 +101,7 @@ def _investigated(work: Work) -> Iterator[str]:
     if work.studied:
         yield "Read " + ", ".join(list(work.studied)[-_MAX_FILES:])
     yield from work.searches
-    ran = [work_lines.command(check, _COMMAND_WIDTH) for check in work.checks[::-1][:_MAX_COMMANDS]]
+    ran = [wording.command(check, _COMMAND_WIDTH) for check in work.checks[::-1][:_MAX_COMMANDS]]
     if ran:
         yield "Ran " + ", ".join(ran)
 
@@ -106,45 +111,38 @@ def _completed(work: Work, answers: list[str]) -> Iterator[str]:
         done, _ = prose.done_and_next(answer)
         yield done
     if work.changed:
-        yield "Changed " + ", ".join(list(work.changed)[::-1][:_MAX_FILES])
+        yield "Changed " + ", ".join(work.files()[:_MAX_FILES])
 
 
-def _lessons(work: Work, cited: Cited, answers: list[str]) -> list[str]:
+def _lessons(seen: View, answers: list[str]) -> list[str]:
     said = [sentence for answer in answers for sentence in prose.sentences(answer)]
     insights = [line for line in said if any(cue in line.lower() for cue in _INSIGHT_CUES)]
     lessons = [insight.removeprefix("- ") for insight in insights[-_FEW:]]
-    for check in work.checks:
+    for check in seen.work.checks:
         if check.earlier_failure and check.outcome == "ok":
-            lessons.append(_how_it_was_fixed(work, cited, check))
-    last = [_result(check, cited, check.record) for check in work.checks[-1:]]
-    return lessons or last or said[:1]
-
-
-def _result(check: Check, cited: Cited, record: int) -> str:
-    failed = check.outcome == "failed" or record != check.record
-    return work_lines.command(check, _COMMAND_WIDTH) + work_lines.printed(
-        cited.output(record), failed
+            changed = seen.work.changed
+            between = [
+                path for path in changed if check.earlier_failure < changed[path] < check.record
+            ]
+            until = f"until {', '.join(between[:_FEW])} changed" if between else "at first"
+            lessons.append(f"{_result(seen, check, check.earlier_failure)} {until}")
+    return (
+        lessons
+        or [_result(seen, check, check.record) for check in seen.work.checks[-1:]]
+        or said[:1]
     )
 
 
-def _how_it_was_fixed(work: Work, cited: Cited, check: Check) -> str:
-    failure = _result(check, cited, check.earlier_failure)
-    changes = work.changed
-    between = [
-        path for path in changes if check.earlier_failure < changes[path].record < check.record
-    ]
-    if not between:
-        return f"{failure} at first"
-    return f"{failure} until {', '.join(between[:_FEW])} changed"
+def _result(seen: View, check: Check, record: int) -> str:
+    output = seen.records[record].output if record in seen.records else ""
+    failed = check.outcome == "failed" or record != check.record
+    return wording.command(check, _COMMAND_WIDTH) + wording.printed(output, failed)
 
 
-def _left(work: Work, cited: Cited, answers: list[str]) -> Iterator[str]:
-    for answer in answers[-1:]:
-        _, left = prose.done_and_next(answer)
-        yield left
-    yield "; ".join(item.text for item in work.open_todos())
-    failing = [check for check in work.checks[::-1] if check.outcome == "failed"]
-    for check in failing[:2]:
-        yield f"Still failing: {_result(check, cited, check.record)}"
-    if work.in_turn and work.request:
-        yield f"Not answered yet: {cited.text(work.request)}"
+def _left(seen: View, answers: list[str]) -> Iterator[str]:
+    yield from (prose.done_and_next(answer)[1] for answer in answers[-1:])
+    yield "; ".join(item.text for item in seen.work.open_todos())
+    for check in [check for check in seen.work.checks[::-1] if check.outcome == "failed"][:2]:
+        yield f"Still failing: {_result(seen, check, check.record)}"
+    if seen.work.in_turn and seen.request:
+        yield f"Not answered yet: {seen.request}"

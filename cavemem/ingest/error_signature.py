@@ -3,7 +3,7 @@
 import re
 
 from cavemem.base.ids import slug
-from cavemem.context.prose import is_error_line
+from cavemem.base.text import is_error_line
 
 _VARYING_PARTS = (
     r"(?:/private)?/(?:tmp|var/tmp|var/folders|run/user)/[^\s:'\")]*|\\temp\\[^\s:'\")]*",

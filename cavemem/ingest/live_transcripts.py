@@ -22,29 +22,28 @@ from cavemem.privacy.error_log import log_failure
 from cavemem.store import Store
 from cavemem.store.model import Cleared, Session, Visit
 from cavemem.work import tasks
+from cavemem.work.choosing import Reader
 
 _MAX_BYTES = 8 << 20  # from the end of the transcript
+_HURRIED_BYTES = 1 << 18
 _FOLLOWED = 3  # of a worktree's latest sessions
-_UPDATED = 8  # states that a hook advances; commands advance them all
+_UPDATED = 8  # sessions whose tasks a hook updates; commands update them all
 _UPDATED_AFTER_A_TURN = 4  # its own, and those of the sessions that it may continue
 _CLOCK_SLACK_MS = 5000
 _COARSEST_CLOCK_MS = 2000
 
 
-def bring_up_to_date(store: Store, reader: tasks.Reader, limit: int = _UPDATED) -> None:
-    """Before a hand-off: read the transcripts of the latest sessions, and advance their states."""
+def bring_up_to_date(store: Store, reader: Reader, limit: int = _UPDATED) -> None:
+    """Before a hand-off: read the transcripts of the latest sessions, and update their tasks."""
     with suppress(StoreError):  # a locked store is read as it is
-        sessions = [entry.session for entry in tasks.entries(store, reader, _FOLLOWED)]
+        outer = store.projects.enclosing(reader.worktree)
+        sessions = store.sessions.with_work(reader.project, _FOLLOWED, worktree=reader.worktree)
         # If the IDE was killed early, all of a session's work may be only in its transcript.
-        silent = store.sessions.without_work(reader.project, _FOLLOWED)
-        for session in dict.fromkeys(
-            [*sessions, *silent, *store.sessions.named(reader.session)[:1]]
-        ):
-            follow(store, session)
-        tasks.update_all(store, reader.project, limit)
-        for session in sessions:
-            if session.project != reader.project:
-                tasks.of_session(store, session)
+        sessions += store.sessions.without_work(reader.project, _FOLLOWED)
+        for session in dict.fromkeys([*sessions, *store.sessions.named(reader.session)[:1]]):
+            follow(store, session, is_hurried=limit > 0)
+        for project in [outer[0], reader.project] if outer else [reader.project]:
+            tasks.update_all(store, project, limit)
 
 
 def catch_up_everywhere(store: Store, quiet_for: int = 0) -> None:
@@ -60,7 +59,8 @@ def end_turn(store: Store, session: Session) -> None:
     tasks.update_all(store, session.project, _UPDATED_AFTER_A_TURN)
 
 
-def follow(store: Store, session: Session) -> None:
+def follow(store: Store, session: Session, is_hurried: bool = False) -> None:
+    """In a hurry only the end of a long turn is read, unless more than remarks may be missing."""
     if switches.disabled_by_environment():
         return
     name, stamp = f"live {session.key} {session.transcript}", files.stamp(session.transcript)
@@ -75,7 +75,12 @@ def follow(store: Store, session: Session) -> None:
     try:
         codec = codecs.codec(store.home.folder, session.ide)
         unreported = getattr(codec, "UNREPORTED", ())
-        offset, events, began = _read(codec, session, position.offset, unreported)
+        is_hurried = (
+            is_hurried and not unreported and bool(store.records.earliest(session.key, "prompt"))
+        )
+        most = _HURRIED_BYTES if is_hurried else _MAX_BYTES
+        offset, events, began = _read(codec, session, position.offset, unreported, most)
+        offset = position.offset if is_hurried else offset
     except Exception as error:  # an adapter's fault must not cost the briefing
         log_failure(store.home, f"transcript of {session.ide}", error)
     with store.transaction():
@@ -89,7 +94,7 @@ def follow(store: Store, session: Session) -> None:
 
 
 def _read(
-    codec: object, session: Session, offset: int, unreported: Collection[str]
+    codec: object, session: Session, offset: int, unreported: Collection[str], most: int
 ) -> tuple[int, list[Event], int]:
     """Return where to start next time, the events that may have had no hook, and the earliest time."""
     entries: Iterable[Event | int | None] = ()
@@ -97,7 +102,7 @@ def _read(
         entries = codec.follow_rows(session.transcript, session.id, offset)
     elif hasattr(codec, "follow"):
         size = os.path.getsize(session.transcript)
-        offset = max(offset if offset <= size else 0, size - _MAX_BYTES)
+        offset = max(offset if offset <= size else 0, size - most)
         entries = codec.follow(session.transcript, offset)
     events, times = [], []
     opens_turn = False  # an offset comes just before a turn's first prompt

@@ -6,7 +6,7 @@ Storing such a call would copy old records, out of reach of `forget`.
 import re
 
 from cavemem.ingest import arguments
-from cavemem.plugin.events import ToolCall
+from cavemem.plugin.events import ToolCall, inner, string
 
 _TOOLS = ("cavemem", "pensieve_")
 # For an IDE that does not name a tool's server. Other servers return lists under these keys too.
@@ -40,3 +40,12 @@ def saved_note(call: ToolCall) -> str:
     if saved and re.search(_SAVING, what) and without_ours(call) != call:
         return saved[1]
     return ""
+
+
+def task_asked_for(call: ToolCall) -> str:
+    """The id of the task whose hand-off the call fetched, if it fetched one."""
+    if call.name.endswith("get_context"):
+        return string(call.arguments, "task") or string(inner(call.arguments, "arguments"), "task")
+    command = arguments.command(call.arguments) if call.action == "shell" else ""
+    found = "cavemem" in command and re.search(r"cavemem\S* handoff (t\d+)", command)
+    return found[1] if found else ""

@@ -10,7 +10,12 @@ from cavemem.plugin.events import ToolCall
 # On a pipe, these print lines of JSON, a framed text, or a listing. So their output can be told.
 _WITH_A_KNOWN_FORM = """auto-save blame distill edit export forget handoff load-context notes recall
     recover redact remember review search sessions show""".split()
-_COMMANDS = [*_WITH_A_KNOWN_FORM, "continue", "team"]  # all that can take or print a record's text
+_COMMANDS = [
+    *_WITH_A_KNOWN_FORM,
+    "continue",
+    "tasks",
+    "team",
+]  # all that can take or print a record's text
 _BEFORE_A_PROGRAM = r"^|[;&|(`]|\b(?:run|uvx|time|env|do|then) |\b(?:ssh|timeout) \S{1,200} "
 _VARIABLES = r"(?:\w{1,50}=\S{0,200} ){0,5}"
 _FOLDER = r"""(?:["'][^"'\n]{0,200}[/\\]|[^\s;&|(]{0,200}[/\\]|["'])?"""

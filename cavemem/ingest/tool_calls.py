@@ -7,7 +7,7 @@ from cavemem.base import frame
 from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
 from cavemem.ingest import arguments, edits
-from cavemem.plugin.events import ToolCall, string
+from cavemem.plugin.events import ToolCall, inner, string
 from cavemem.privacy.excluded import Exclusions
 from cavemem.privacy.excluded_files import resolved
 from cavemem.privacy.gate import Gate
@@ -28,6 +28,7 @@ _MAX_ITEMS = 100
 _FILE_ACTIONS = ("read", "write", "edit")
 _WITHOUT_FILES = ("plan", "proposal", "question")
 _COMMAND_ARGUMENTS = ("command", "cmd", "script", "code")
+_IN_BACKGROUND = ("run_in_background", "is_background", "isBackground", "background")
 _CODE_ARGUMENTS = ("script", "code")
 _QUOTED = r"""(?<=["'])[^\s"']{1,300}(?=["'])"""
 _PROSE_ARGUMENTS = ("pattern", "query", "regex", "prompt", "description", "exclude", "ignore")
@@ -53,7 +54,8 @@ def describe(given: ToolCall, cwd: str, worktree: str, gate: Gate) -> tuple[str,
     output = _output(given, cwd, gate)
     if isinstance(step, Command):
         step = step._replace(folder=_folder(cwd, worktree), error=_error(given, output, worktree))
-    call = Call(given.name, step, given.outcome, given.exit_code)
+    is_started = any(inner(given.arguments).get(key) is True for key in _IN_BACKGROUND)
+    call = Call(given.name, step, given.outcome, given.exit_code, background=is_started)
     text += call.outcome_line()
     if not output.strip():
         return text, call

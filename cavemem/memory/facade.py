@@ -9,7 +9,7 @@ from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import Place
 from cavemem.context.budget import Context
-from cavemem.memory import forgetting, grouping, replies, retention, views
+from cavemem.memory import forgetting, grouping, replies, retention, tasks, views
 from cavemem.memory.arguments import Agent, Filter, Selection, checked_kinds, checked_limit
 from cavemem.memory.models import embeddings
 from cavemem.memory.notes import reviews, saving, summaries, versions
@@ -33,7 +33,7 @@ from cavemem.store import Store
 from cavemem.store.knowledge import without_resolution
 from cavemem.store.model import Record
 from cavemem.store.sessions import SessionFilter
-from cavemem.work.tasks import Task
+from cavemem.store.tasks import Task
 
 StrPath = str | os.PathLike[str]
 
@@ -150,6 +150,18 @@ class Memory:
         """
         return handoffs.briefing(self._workspace, limit, tokens, session_id).text
 
+    def tasks(
+        self, *, with_done: bool = False, all_projects: bool = False
+    ) -> list[replies.ListedTask]:
+        """Return the open tasks, the latest first. `with_done` adds the finished and the closed."""
+        return tasks.listed(self._workspace, with_done, all_projects)
+
+    def change_tasks(
+        self, *ids: str, title: str | None = None, status: str | None = None
+    ) -> list[replies.ListedTask]:
+        """Give tasks a title or a status. What the user decides outranks what an agent does."""
+        return tasks.change(self._workspace, list(ids), title, status)
+
     def handoff(self, session_id: str | None = None, tokens: int | None = None) -> replies.Handoff:
         """Return the hand-off of the task that the next session would continue, or of a session's."""
         return handoffs.describe(
@@ -205,12 +217,17 @@ class Memory:
         key_files: list[str] | None = None,
         tags: list[str] | None = None,
         use_model: bool = True,
+        title: str | None = None,
+        status: str | None = None,
     ) -> replies.Summary:
         """Store and return a session's summary, by default the current session's.
 
         What the caller says is kept as it is, and the rest is worked out from the records.
+        `title` and `status` correct the session's latest task.
         """
         said = {"summary": summary, "next_steps": next_steps, "work_in_progress": work_in_progress}
+        if title is not None or status is not None:
+            tasks.correct_own(self._workspace, session_id, title, status)
         return summaries.summarize(self._workspace, session_id, said, key_files, tags, use_model)
 
     def distill(self, limit: int = 10) -> int:
@@ -349,6 +366,14 @@ class Memory:
 
     def checkout_for(self, task: Task) -> handoffs.Checkout:
         return handoffs.checkout_for(self._workspace, task)
+
+    def task_conversation(self, name: str) -> tuple[replies.ListedTask, list[replies.Entry]]:
+        task = tasks.named(self._workspace, name)
+        ids = self.store.tasks.records_of(task.id)
+        return tasks.described(self.store, task), [self.entry(str(id_)) for id_ in ids]
+
+    def note_asking(self, task: str) -> None:
+        tasks.note_asking(self._workspace, task)
 
     def open_tasks(self) -> list[replies.OpenTask]:
         return handoffs.open_tasks(self._workspace)

@@ -225,11 +225,12 @@ class Missing(TypedDict):
 
 
 class Task(TypedDict):
-    """A piece of work. Its status is `unfinished`, `waiting` or `finished`.
+    """A piece of work. Its status is `unfinished`, `waiting`, `finished` or `closed`.
 
     `machine` names the other machine on which it stopped, and `author` the colleague who shared it.
     """
 
+    id: str
     title: str
     status: str
     stopped_by: str | None
@@ -243,6 +244,21 @@ class Task(TypedDict):
     missing: NotRequired[Missing]
 
 
+class ListedTask(TypedDict):
+    """`is_next` marks the one that "continue" would take here."""
+
+    id: str
+    title: str
+    status: str
+    is_next: bool
+    branch: str
+    worktree: str
+    ide: str
+    sessions: list[str]
+    updated_at: str
+    project: NotRequired[str]
+
+
 class Handoff(TypedDict):
     text: str
     tokens: int
@@ -254,6 +270,8 @@ class OpenTask(TypedDict):
 
     session: Session
     task: Task
+    is_next: bool
+    worktree: str
     ending: str
     last_said: str
     command: str

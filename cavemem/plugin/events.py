@@ -112,7 +112,7 @@ class ContextRules(NamedTuple):
     with_prompts: bool = True  # False if no prompt event is sure to come, and to carry context
     is_late: bool = False  # the briefing is not yet in the model's first request
     is_fleeting: bool = False  # the model has the context for one request only
-    may_lose_start: bool = False  # so a prompt that asks for the hand-off gets it again
+    may_lose_start: bool = False  # so a hand-off does not rely on what the briefing said
 
 
 class OtherIde(Exception):

@@ -78,10 +78,10 @@ def _tasks(store: Store, query: str, wanted: list[Term], scope: Scope, best: Hit
     if is_quoted and len(plain) < 4 * _QUESTION_TERMS:
         trust /= 2
     found = related.rank(store, scope.project, query, _TASKS)
-    requests = {r.id: r for r in store.records.by_ids(one.task.request for one in found)}
     hits = []
-    for _, task, score in found:
-        request = requests.get(task.request)
+    for _, past, score in found:
+        task = store.tasks.get(past.id)
+        request = task and store.records.find(task.opening)
         if request and scope.admits(request):
             hits.append(Hit(request, best.score * _TASK_LEAD * trust * score / found[0].score))
     return hits

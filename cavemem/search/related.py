@@ -128,6 +128,6 @@ def _rarity(postings: list[tuple[int, int]], totals: Totals) -> float:
 def _best_task(tasks: list[PastTask], weights: dict[int, float]) -> PastTask | None:
     def worth(task: PastTask) -> float:
         shared = sum(weights[term] for term in weights.keys() & task.terms)
-        return shared if task.files else shared * _WITHOUT_EDITS
+        return shared if task.has_edits else shared * _WITHOUT_EDITS
 
     return max(reversed(tasks), key=worth, default=None)

@@ -112,9 +112,10 @@ def get_context(
     limit: int | None = None,
     tokens: int | None = None,
     session_id: str | None = None,
+    task: str | None = None,
 ) -> Result:
-    """Where the work stands, with the hand-off of the unfinished task, or of session_id's."""
-    return pages.context(memory, limit, tokens, session_id)
+    """Where the work stands, with the hand-off of the unfinished task, or of task (t12)."""
+    return pages.context(memory, limit, tokens, session_id, task)
 
 
 @TOOLS.tool("writes")
@@ -123,9 +124,11 @@ def summarize(
     session_id: str | None = None,
     summary: str | None = None,
     next_steps: str | None = None,
+    title: str | None = None,
+    status: str | None = None,
 ) -> Result:
-    """Store a session's summary, yours or a derived one."""
-    return memory.summarize(session_id, summary, next_steps)
+    """Store a session's summary. title and status (unfinished, waiting, finished) correct its task."""
+    return memory.summarize(session_id, summary, next_steps, title=title, status=status)
 
 
 @TOOLS.tool("deletes", in_project=False)

@@ -41,9 +41,13 @@ def context(
     limit: int | None = None,
     tokens: int | None = None,
     session_id: str | None = None,
+    task: str | None = None,
 ) -> str:
+    session_id = task or session_id
     try:
         counts = memory.counts()
+        if task:
+            memory.note_asking(task)
         briefing = memory.briefing(limit, tokens=tokens, session_id=session_id)
     except UnknownProject as error:
         return f"{_EMPTY} {error}"

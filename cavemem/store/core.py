@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from cavemem.store.revisions import Revisions
     from cavemem.store.sharing import Sharing
     from cavemem.store.states import States
+    from cavemem.store.tasks import Tasks
     from cavemem.store.transcripts import Transcripts
     from cavemem.store.variables import Variables
     from cavemem.store.vectors import Vectors
@@ -67,6 +68,7 @@ class Store:
     revisions: "Revisions"
     sharing: "Sharing"
     states: "States"
+    tasks: "Tasks"
     transcripts: "Transcripts"
     variables: "Variables"
     vectors: "Vectors"

@@ -19,7 +19,8 @@ _TABLES_WITH_TEXT = (
     "injections",
     "shared",
     "notes",
-    "states",
+    "tasks",
+    "stretches",
     "profiles",
 )
 _PROBED_RECORDS = 5  # at each end of the store

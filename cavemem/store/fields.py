@@ -100,7 +100,7 @@ _DETAILS = {
     "reviewed_by": _TEXT,
     "history": _LIST,
 }
-_CALL = {"exit_code": _NUMBER, "output_at": _NUMBER, "excluded": _FLAG}
+_CALL = {"exit_code": _NUMBER, "output_at": _NUMBER, "excluded": _FLAG, "background": _FLAG}
 # For each action: its step, and the keys of that step's fields, in their order.
 _STEPS: dict[str, tuple[Callable[..., Step], dict[str, _Form]]] = {
     "shell": (Command, {"command": _TEXT, "folder": _TEXT, "error": _TEXT}),

@@ -271,8 +271,9 @@ def _clamp_times(db: Database) -> None:
 
 
 def _format_3(db: Database) -> None:
-    """Tombstones of sessions and projects, and checkouts."""
+    """Tombstones of sessions and projects, checkouts, and tasks."""
     _add_checkouts(db)
+    _add_tasks(db)
     db.run("REPLACE INTO notes SELECT ?, ifnull(max(id), 0) FROM records", (UNCHECKED,))
     db.run(
         """CREATE TABLE dated_tombstones (
@@ -318,6 +319,49 @@ def _add_checkouts(db: Database) -> None:
     db.run("ALTER TABLE projects ADD COLUMN split_from TEXT NOT NULL DEFAULT ''")
     for project in db.column("SELECT id FROM projects"):
         _convert_paths(db, project)
+
+
+def _add_tasks(db: Database) -> None:
+    """They replace each session's work state, and are worked out from the records."""
+    for table in ("states", "profiles", "profile_terms"):
+        db.run(f"DELETE FROM {table}")
+    for column in ("status", "substantial", "edited", "state"):
+        db.run(f"ALTER TABLE states DROP COLUMN {column}")
+    db.run("UPDATE sessions SET lagging = 1")
+    db.run(
+        """CREATE TABLE tasks (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            key INTEGER NOT NULL,
+            project INTEGER NOT NULL DEFAULT 0,
+            session INTEGER NOT NULL DEFAULT 0,
+            opening INTEGER NOT NULL DEFAULT 0,
+            title TEXT NOT NULL DEFAULT '',
+            status TEXT NOT NULL DEFAULT 'finished',
+            has_work INTEGER NOT NULL DEFAULT 0,
+            started_at INTEGER NOT NULL DEFAULT 0,
+            worked_at INTEGER NOT NULL DEFAULT 0,
+            touched_at INTEGER NOT NULL DEFAULT 0
+        )"""
+    )
+    db.run("CREATE INDEX tasks_by_time ON tasks (project, touched_at)")
+    db.run(
+        """CREATE INDEX tasks_open ON tasks (project, touched_at)
+            WHERE status IN ('unfinished', 'waiting')"""
+    )
+    db.run(
+        """CREATE TABLE stretches (
+            id INTEGER PRIMARY KEY,
+            session INTEGER NOT NULL,
+            task INTEGER NOT NULL,
+            key INTEGER NOT NULL,
+            since INTEGER NOT NULL,
+            until INTEGER NOT NULL,
+            facts TEXT NOT NULL,
+            terms TEXT NOT NULL
+        )"""
+    )
+    db.run("CREATE INDEX stretches_by_session ON stretches (session, since)")
+    db.run("CREATE INDEX stretches_by_task ON stretches (task)")
 
 
 def _convert_paths(db: Database, project: int) -> None:

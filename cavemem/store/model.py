@@ -11,7 +11,8 @@ from cavemem.store.steps import Call, Command, Plan, Proposal, Read, Search, Ste
 # A notice came in the user's turn, but the user did not write it.
 EVENTS = ("prompt", "tool_call", "answer", "summary", "remark", "stop", "notice")
 HIDDEN = "hidden"  # a duplicate or a misreading; it is kept, but neither searched nor told
-CAPTURED = (*EVENTS, HIDDEN)
+TASK_CHANGE = "task_change"  # what the user or an agent has decided about a task
+CAPTURED = (*EVENTS, HIDDEN, TASK_CHANGE)
 WRITTEN = (
     "note",
     "decision",

@@ -1,6 +1,6 @@
 """Each session's profile: the words of what was asked, said and changed in it, and its tasks.
 
-Profiles are derived from the records, and are dropped with the session's work state.
+Profiles are derived from the records, and are dropped when their session is worked out anew.
 """
 
 import json
@@ -22,12 +22,8 @@ FROM json_each(?2)
 
 
 class PastTask(NamedTuple):
-    """The numbers are ids of records, or 0."""
-
-    request: int
-    answer: int  # what the agent said when it had done the work
-    correction: int  # the user's last objection, which came before that answer
-    files: list[str]
+    id: int
+    has_edits: bool
     terms: list[int]  # empty if the session has no other task
 
 

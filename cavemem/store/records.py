@@ -12,6 +12,7 @@ from cavemem.store.model import (
     EVENTS,
     HIDDEN,
     NO_DETAILS,
+    TASK_CHANGE,
     WRITTEN,
     Cleared,
     Draft,
@@ -95,7 +96,7 @@ class Records(Queries):
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
         if draft.kind in EVENTS:
             self._db.run(_NOTE_WORK, (draft.ts, session))
-        if draft.kind in ("answer", "stop"):  # the turn has ended in every root of the workspace
+        if draft.kind in ("answer", "stop", TASK_CHANGE):  # it bears on every root of the workspace
             self._db.run(_NOTE_WORDS, (session,))
         return added
 

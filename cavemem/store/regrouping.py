@@ -14,6 +14,7 @@ from cavemem.store.placing import Checkout
 from cavemem.store.projects import Projects
 from cavemem.store.sessions import Sessions
 from cavemem.store.states import States
+from cavemem.store.tasks import Tasks
 
 _LISTED = "(SELECT value FROM json_each(?))"
 
@@ -109,6 +110,10 @@ class Regrouping:
                      started_at = ifnull((SELECT min(ts) {times}), started_at) WHERE key = ?"""
         self._db.run(update, (session,))
         States(self._db).drop(session)
+        if session and self._db.exists(
+            "SELECT 1 FROM sessions WHERE key = ? AND worked_at IS NULL", (session,)
+        ):
+            Tasks(self._db).remove(session)
 
     def _sessions_of(self, checkout: Checkout) -> list[Session]:
         """One that came from an export or an older format names no checkout, so its folder tells."""
@@ -163,4 +168,5 @@ class Regrouping:
         relink = "UPDATE sessions SET continues = nullif(?, key) WHERE continues = ?"
         db.run(relink, (there[0], session.key))
         db.run("DELETE FROM sessions WHERE key = ?", (session.key,))
+        Tasks(db).remove(session.key)
         self.recount(there[0])

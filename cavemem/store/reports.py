@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cavemem.base.ids import digest
 from cavemem.base.text import composed
 from cavemem.store import records
 from cavemem.store.database import Queries
@@ -110,6 +111,18 @@ class Reports(Queries):
     def size_of(self, session: int) -> int:
         query = "SELECT count(*) FROM records WHERE session = ? AND kind != ?"
         return int(self._db.value(query, (session, HIDDEN)))
+
+    def ended_jobs(self, calls: list[Record]) -> set[int]:
+        """Of these calls that were started in the background, those whose end an IDE has announced."""
+        query = """SELECT s.id, substr(text, instr(text, '<tool-use-id>') + 13, 80)
+                   FROM records r JOIN sessions s ON s.key = r.session
+                   WHERE session IN (SELECT value FROM json_each(?)) AND kind = 'notice' AND ts >= ?"""
+        values = (pack([call.session_key for call in calls]), min(call.ts for call in calls))
+        ended = {
+            digest(session, "tool_call", rest.partition("<")[0], "")
+            for session, rest in self._db.rows(query, values)
+        }
+        return {call.id for call in calls if call.event_key in ended}
 
     def edits(self, project: int, path: str) -> list[FileEdit]:
         """The edits of a file, of a folder's files, or of those whose path ends so, newest first."""

@@ -33,6 +33,8 @@ _WITH_ROWID = (
     "forgotten",
     "dated_tombstones",
     "injections",
+    "tasks",
+    "stretches",
 )
 _MAX_GAP = 1 << 24  # rowids that are tried beyond an unreadable page
 _GAP_GROWTH = 256
@@ -147,7 +149,8 @@ def _rebuild(damaged: str, fresh: str) -> int:
                 new.run(statement)
         migrations.migrate(new)
         with new.transaction():
-            new.run("UPDATE sessions SET lagging = 1")  # their states are not copied
+            new.run("UPDATE sessions SET lagging = 1")
+            new.run("UPDATE stretches SET facts = '', terms = ''")  # only the tasks' ids are kept
             Records(new).reindex()
         return Records(new).count()
 
@@ -169,6 +172,8 @@ def _columns(db: sqlite3.Connection, table: str) -> list[str]:
 
 def _copy_table(old: sqlite3.Connection, new: Database, table: str) -> None:
     types: dict[str, str] = dict(new.rows("SELECT name, type FROM pragma_table_info(?)", (table,)))
+    if not types:  # an older format lacks it
+        return
     # Columns are only ever appended, so positions hold even where damage has garbled a name.
     insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join(f':{name}' for name in types)})"
     for values in _readable_rows(old, table):

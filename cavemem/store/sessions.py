@@ -5,6 +5,7 @@ from typing import NamedTuple
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import HIDDEN, Session, Visit
+from cavemem.store.tasks import Tasks
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
 _NO_LIMIT = -1
@@ -75,6 +76,7 @@ class Sessions(Queries):
             self._db.run(relink, (earlier, key))
             self._db.run("DELETE FROM injections WHERE session = ?", (key,))
             self._db.run("DELETE FROM states WHERE session = ?", (key,))
+            Tasks(self._db).remove(key)
 
     def checkout_of(self, key: int) -> int | None:
         checkout: int | None = self._db.value("SELECT checkout FROM sessions WHERE key = ?", (key,))
@@ -159,13 +161,6 @@ class Sessions(Queries):
         query = """SELECT DISTINCT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10FFFF)
                    ORDER BY id LIMIT ?2"""
         return self._db.column(query, (start, limit))
-
-    def worktrees(self, project: int, limit: int) -> list[str]:
-        """The project's worktrees on this machine, by their latest work."""
-        query = """SELECT worktree FROM sessions
-                   WHERE project = ? AND worked_at IS NOT NULL AND machine = ''
-                   GROUP BY worktree ORDER BY max(worked_at) DESC LIMIT ?"""
-        return self._db.column(query, (project, limit))
 
     def only_elsewhere(self, project: int) -> Session | None:
         """The project's latest session, if none of them worked on this machine."""

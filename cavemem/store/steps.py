@@ -70,6 +70,7 @@ class Call(NamedTuple):
     exit_code: int | None = None
     output_at: int | None = None  # where the output starts in the record's text
     excluded: bool = False  # it named an excluded file, so neither input nor output is kept
+    background: bool = False  # it was only started, and may still be running
 
     def outcome_line(self) -> str:
         """The line that follows the input in the record's text, if the call did not succeed."""

@@ -11,7 +11,9 @@ from cavemem.context.disk import Disk
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store, fields
 from cavemem.store.model import COLLEAGUE, Cleared, Details, Draft, Session, Visit, chronologically
-from cavemem.work.tasks import Reader, Task
+from cavemem.store.tasks import Task
+from cavemem.work import view
+from cavemem.work.choosing import Reader
 
 _REQUEST_WIDTH = 2000
 _NAME_WIDTH = 50
@@ -22,26 +24,26 @@ _SESSION_PREFIX = "shared-"
 
 def draft_of(store: Store, task: Task) -> Cleared:
     """Exactly what would leave, with secrets masked whatever the settings say."""
-    work, session = task.work, task.session
-    disk = Disk(store, task, Reader(session.project, session.worktree))
-    text = handoff.for_colleagues(store, task, disk, store.home.settings["context.handoffTokens"])
-    files = list(dict.fromkeys([*work.task_files(), *disk.changed_during_task()]))[:_MAX_FILES]
+    seen = view.of_task(store, task)
+    work, session, sessions = seen.work, task.session, [one.id for one in seen.sessions]
+    disk = Disk(store, seen, Reader(session.project, session.worktree))
+    text = handoff.for_colleagues(store, seen, disk, store.home.settings["context.handoffTokens"])
+    files = list(dict.fromkeys([*work.files(), *disk.changed_during_task()]))[:_MAX_FILES]
     # git lists a new folder in place of its files.
     folders = tuple(path for path in disk.uncommitted if path.endswith("/"))
     uncommitted = [path for path in files if path in disk.uncommitted or path.startswith(folders)]
     hashes = staleness.hashes(uncommitted, session.worktree, store.gate.exclusions)
-    request = store.records.find(work.request)
-    own_sessions = (name for name in work.sessions if not name.startswith(_SESSION_PREFIX))
+    own_sessions = (name for name in sessions if not name.startswith(_SESSION_PREFIX))
     attributes = {
         "task": next(own_sessions, session.id),
-        "progress": work.status,
-        "sessions": list(work.sessions),
-        "title": work.title,
-        "request": one_line(request.input, _REQUEST_WIDTH) if request else "",
+        "progress": task.status,
+        "sessions": sessions,
+        "title": task.title,
+        "request": one_line(seen.request, _REQUEST_WIDTH),
         "ide": session.ide,
         "branch": session.branch,
         "todos": [item.text for item in work.open_todos()],
-        "commits": [commit.text for commit in work.commits if commit.record >= work.opening],
+        "commits": [commit.text for commit in work.commits],
         "uncommitted": [f"{hash_} {path}" for path, hash_ in hashes.items()],
     }
     draft = Draft(

@@ -5,7 +5,7 @@ from cavemem.store import Store
 from cavemem.store.model import Draft
 from cavemem.store.tombstones import Dated, summaries_key
 from cavemem.transfer.sink import Owner, Sink
-from cavemem.work import upkeep
+from cavemem.work import lasting, upkeep
 
 
 class Links:
@@ -18,7 +18,6 @@ class Links:
         self._versions: dict[tuple[Store, int, str, bool], str | int] = {}  # one of each group
         self._rules: list[tuple[Store, int]] = []
         self._predecessors: list[tuple[Store, int, str]] = []
-        self._grown: set[tuple[Store, int]] = set()
 
     def note_successor(self, store: Store, old: str, new: str) -> None:
         self._successors.append((store, old, new))
@@ -38,8 +37,6 @@ class Links:
             self._versions[owner.store, owner.project, group, draft.kind == "question"] = reference
         if stored and draft.kind == "rule" and draft.event_key is not None:
             self._rules.append((owner.store, stored))
-        if stored and owner.session:
-            self._grown.add((owner.store, owner.session))
 
     def apply(self) -> None:
         use = self._sink.use
@@ -50,12 +47,9 @@ class Links:
             if record:
                 store.knowledge.settle(record.id)
         for store, id_ in self._rules:
-            upkeep.settle_rule(use(store), id_)
+            lasting.settle_rule(use(store), id_)
         for store, key, name in self._predecessors:
             _continue(use(store), key, name)
-        for store, key in self._grown:
-            if store.states.has_heir(key):  # its state began with this session's
-                use(store).states.drop(key)
 
 
 def _supersede(store: Store, old_uuid: str, new_uuid: str) -> None:

@@ -1,133 +1,100 @@
-"""The pure function that advances the state by one record."""
+"""The pure function that takes one more record into the facts of a stretch of work."""
 
 from cavemem.store.model import Record
 from cavemem.store.steps import Decision, PlanItem, Proposal
 from cavemem.work import phrases, rules
-from cavemem.work.state import Change, Quote, Turn, Work
+from cavemem.work.facts import FEW, MAX_DECISIONS, MAX_TURNS, Quote, Turn, Work, first_and_last
 from cavemem.work.steps import after_step
 
-_MAX_TASKS = 200
-_MAX_TURNS = 10
-_MAX_OPEN_REQUESTS = 5
-_MAX_REMARKS = 5
-_MAX_DECISIONS = 8
-_MAX_CONSTRAINTS = 6
+_DELEGATING_TOOLS = ("agent", "task", "subagent")
 
 
 def advance(work: Work, record: Record, worktree: str) -> Work:
     if record.kind == "tool_call":
         return _after_call(work, record, worktree)
     if record.details.agent:  # what a subagent says is for the main agent, not for the user
-        return work
+        return _with_finding(work, record) if record.kind == "answer" else work
     if record.kind == "prompt":
-        return _after_request(work, record, record.text)
+        return _after_request(work, record)
     if record.kind == "remark" or (record.kind == "answer" and phrases.announces_work(record.text)):
-        remarks = (*work.remarks, record.id)[-_MAX_REMARKS:]
-        return _acting(work)._replace(remarks=remarks, last_said=record.id)
+        remarks = (*work.remarks, record.id)[-FEW:]
+        return _acting(work, record)._replace(remarks=remarks, last_said=record.id)
     if record.kind == "answer":
         return _after_answer(work, record)
+    if record.kind == "notice":
+        return _after_notice(work, record)
     if record.kind == "stop" and work.in_turn and not record.details.rewound_to:
         return work._replace(stopped_by=record.text)
     if record.is_shared_task:
-        return _after_sharing(work, record)
+        return _after_sharing(record)
     if record.kind == "summary" and record.details.by != "rules":
         return work._replace(summary=record.id)
     return work
 
 
-def _after_sharing(work: Work, record: Record) -> Work:
-    """A colleague's hand-off stands for all the work before it."""
+def with_late(work: Work, record: Record, worktree: str) -> Work:
+    """For what a transcript adds in the middle of a turn. It does not change how the turn ended."""
+    if record.kind == "remark":
+        remarks = (*work.remarks, record.id)[-FEW:] if work.in_turn else ()
+        return work._replace(
+            remarks=remarks, last_said=record.id if work.in_turn else work.last_said
+        )
+    if record.kind != "prompt":
+        return advance(work, record, worktree)
+    during = advance(work._replace(in_turn=True, stopped_by=""), record, worktree)
+    *turns, last = during.turns
+    if not work.in_turn and turns:  # the answer came after it
+        turns[-1], last = turns[-1]._replace(answer=0), last._replace(answer=turns[-1].answer)
+    ending = {name: getattr(work, name) for name in ("in_turn", "stopped_by", "asked_user")}
+    return during._replace(turns=(*turns, last), **ending)
+
+
+def _after_sharing(record: Record) -> Work:
     given = record.details.attributes
-    files = record.details.files[::-1]
-    fresh = Work(sessions=work.sessions)
-    return _new_task(fresh, record, str(given.get("title", "")))._replace(
+    return Work(
+        opening=record.id,
         shared=record.id,
+        asked_at=record.ts,
         in_turn=given.get("progress") not in ("waiting", "finished"),
         asked_user=given.get("progress") == "waiting",
-        first=0,
         todos=tuple(PlanItem(str(text), "pending") for text in given.get("todos", ())),
         todos_record=record.id,
         commits=tuple(Quote(str(text), record.id) for text in given.get("commits", ())),
-        changed={path: Change(record.id, edit) for edit, path in enumerate(files, 1)},
-        edits=len(files),
+        changed=dict.fromkeys(record.details.files[::-1], record.id),
     )
 
 
-def _acting(work: Work) -> Work:
+def _acting(work: Work, record: Record) -> Work:
     """The agent does something. After an answer, that means that the turn was not over."""
     if work.in_turn and not work.stopped_by:
         return work
-    return work._replace(in_turn=True, stopped_by="", asked_user=False)
+    return work._replace(in_turn=True, stopped_by="", asked_user=False, turn_at=record.ts)
 
 
-def _after_request(work: Work, record: Record, text: str) -> Work:
-    is_plan = record.kind != "prompt"
+def _after_request(work: Work, record: Record) -> Work:
+    is_plan, text = record.kind != "prompt", record.input
     steers = not is_plan and phrases.only_steers(text)
-    if steers and phrases.is_thanks(text) and not work.in_turn:
-        return work._replace(turns=_with_turn(work, Turn(record.id, steers=True)), asked_user=False)
-    if _begins_a_task(work, text, is_plan):
-        work = _new_task(work, record, text)
-    elif not (work.is_changing_files or work.in_turn) and phrases.orders_work(text):
-        work = work._replace(title=phrases.title(text))  # so far it was a discussion
-    if not is_plan and phrases.is_correction(text) and work.turns:
-        work = work._replace(turns=(*work.turns[:-1], work.turns[-1]._replace(corrected=True)))
-    if not work.in_turn or work.stopped_by:
-        work = _new_turn(work, text, steers)
+    turns = (*work.turns, Turn(record.id, steers=steers))[-MAX_TURNS:]
+    if steers and phrases.is_closing(text):
+        return work._replace(turns=turns, asked_user=False)
+    if work.in_turn and work.stopped_by:  # its requests still stand
+        work = work._replace(cut_short=bool(work.changed) and phrases.is_question(text))
+    elif not work.in_turn:
+        is_short = phrases.is_short(text) and not is_plan
+        work = work._replace(replies_to=work.last_said if is_short else 0, last_steps=())
+        work = work if steers else work._replace(open_requests=(), findings=())
     if not steers:
-        requests = (*work.open_requests, record.id)
-        # The first stays: it is the one that the others add to.
-        requests = requests[:1] + requests[1:][-_MAX_OPEN_REQUESTS:]
-        work = work._replace(request=record.id, open_requests=requests)
-    if not is_plan:
-        work = _with_constraints(work, text, record)
-    return _acting(work)._replace(turns=_with_turn(work, Turn(record.id, steers=steers)))
-
-
-def _begins_a_task(work: Work, text: str, is_plan: bool) -> bool:
-    if not work.opening:
-        return True
-    return work.status == "finished" and (is_plan or not phrases.is_follow_up(text))
-
-
-def _new_task(work: Work, record: Record, text: str) -> Work:
-    return work._replace(
-        title=phrases.title(text),
-        sessions=work.sessions[-1:],
-        first=work.first or record.id,
-        opening=record.id,
-        openings=(*work.openings, record.id)[-_MAX_TASKS:],
-        constraints=(),
-        plan=0,
-        shared=0,
-        edits_before_task=work.edits if work.opening else 0,
-        calls=0,
-        checks=tuple(check for check in work.checks if check.is_check),
-    )
-
-
-def _new_turn(work: Work, text: str, steers: bool) -> Work:
-    if work.in_turn:  # the last turn was stopped, and its requests still stand
-        work = work._replace(cut_short=work.is_changing_files and phrases.is_question(text))
-        if steers:
-            return work
-    elif not steers:
-        work = work._replace(open_requests=(), remarks=())
-    if not phrases.is_question(text) and not steers:
+        added = () if is_plan else tuple(Quote(one, record.id) for one in rules.for_this_task(text))
+        work = work._replace(
+            opening=work.opening or record.id,
+            requests=work.requests + 1,
+            is_delivering=not is_plan and phrases.asks_to_deliver(text),
+            open_requests=first_and_last((*work.open_requests, record.id)),
+            constraints=(*work.constraints, *added)[-FEW:],
+        )
+    if not (steers or work.in_turn or phrases.is_question(text)):
         work = work._replace(todos_are_fresh=False, cut_short=False)
-    if not work.open_todos():
-        work = work._replace(todos=())
-    return work._replace(replies_to=work.last_said if phrases.is_short(text) else 0)
-
-
-def _with_turn(work: Work, turn: Turn) -> tuple[Turn, ...]:
-    return (*work.turns, turn)[-_MAX_TURNS:]
-
-
-def _with_constraints(work: Work, text: str, record: Record) -> Work:
-    added = tuple(Quote(sentence, record.id) for sentence in rules.for_this_task(text))
-    if not added:
-        return work
-    return work._replace(constraints=(*work.constraints, *added)[-_MAX_CONSTRAINTS:])
+    return _acting(work, record)._replace(turns=turns, asked_at=record.ts, is_cancelled=False)
 
 
 def _after_answer(work: Work, record: Record) -> Work:
@@ -137,6 +104,7 @@ def _after_answer(work: Work, record: Record) -> Work:
     return work._replace(
         turns=(*earlier, last._replace(answer=record.id)),
         last_said=record.id,
+        outcome=work.outcome if work.only_delivers(last.request) else record.id,
         remarks=(),
         in_turn=False,
         stopped_by="",
@@ -144,16 +112,36 @@ def _after_answer(work: Work, record: Record) -> Work:
     )
 
 
+def _after_notice(work: Work, record: Record) -> Work:
+    if "<result>" in record.text:
+        return _with_finding(work, record)
+    is_first = work.turns and not (work.turns[-1].expansion or record.text.startswith("<"))
+    if is_first and record.origin == "ide":  # it is shown only if the request is a slash command
+        return work._replace(turns=(*work.turns[:-1], work.turns[-1]._replace(expansion=record.id)))
+    return work
+
+
+def _with_finding(work: Work, record: Record) -> Work:
+    return work._replace(findings=(*work.findings, record.id)[-FEW:])
+
+
 def _after_call(work: Work, record: Record, worktree: str) -> Work:
-    step, is_main = record.step, not record.details.agent
-    if isinstance(step, Proposal) and is_main:
+    call, is_main = record.details.call, not record.details.agent
+    if not work.first_step:
+        work = work._replace(first_step=record.id)
+    if isinstance(record.step, Proposal) and is_main:
         return _after_proposal(work, record)
-    if record.outcome == "declined" or isinstance(step, Decision):
+    if record.outcome == "declined" or isinstance(record.step, Decision):
         return _after_decision(work, record)
     if is_main:
-        work = _acting(work)._replace(calls=work.calls + 1, last_step=record.id)
-    if step is None and record.details.call is None:  # imported from another memory tool
+        steps = (*work.last_steps, record.id)[-FEW:]
+        work = _acting(work, record)._replace(calls=work.calls + 1, last_steps=steps)
+    if call is None:  # imported from another memory tool
         return work
+    if call.background and call.outcome != "failed":
+        return work._replace(jobs=(*work.jobs, record.id)[-FEW:])
+    if call.tool.lower() in _DELEGATING_TOOLS and call.outcome == "ok" and record.output:
+        return _with_finding(work, record)
     return after_step(work, record, worktree)
 
 
@@ -163,13 +151,19 @@ def _after_proposal(work: Work, record: Record) -> Work:
     if record.outcome == "failed":
         return work
     if not work.in_turn or work.stopped_by:  # the IDE began a turn with it, in place of a prompt
-        work = _after_request(work, record, record.input)._replace(replies_to=0)
+        work = _after_request(work, record)
     return work._replace(plan=record.id, proposed="")
 
 
 def _after_decision(work: Work, record: Record) -> Work:
     """The user answered a question, or refused a tool call."""
-    if record.outcome == "failed" or not record.output.strip():
+    is_silent = not record.output.strip()
+    # To carry out a plan in a fresh session, the IDE declines it in this one.
+    if record.outcome == "failed" or (is_silent and isinstance(record.step, Proposal | Decision)):
         return work
-    work = _with_constraints(work, record.output, record)
-    return work._replace(decisions=(*work.decisions, record.id)[-_MAX_DECISIONS:])
+    added = tuple(Quote(sentence, record.id) for sentence in rules.for_this_task(record.output))
+    return work._replace(
+        decisions=(*work.decisions, record.id)[-MAX_DECISIONS:],
+        decided=work.decided + 1,
+        constraints=(*work.constraints, *added)[-FEW:],
+    )

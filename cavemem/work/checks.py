@@ -1,13 +1,14 @@
 """Which tests, builds and linters a command line ran, and what the records show of their outcome."""
 
 import re
+from itertools import pairwise, takewhile
 
 from cavemem.base.shell import Simple, parse
+from cavemem.base.text import one_line
 from cavemem.store.model import Record
 from cavemem.store.steps import Command
-from cavemem.work.state import Check, CheckOutcome
+from cavemem.work.facts import Check, CheckOutcome
 
-_MAX_CHECKS = 16
 _MAX_COMMAND = 240
 _CHECKERS = frozenset(
     """pytest py.test tox nox unittest mypy pyright ruff flake8 pylint vitest jest mocha tsc eslint
@@ -23,57 +24,51 @@ _LAUNCHERS = frozenset(
 )
 _ENVIRONMENTS = ("mise", "doppler", "op", "devbox", "dotenvx", "aws-vault")
 _LAUNCH_WORDS = ("run", "exec", "-m", "x", "dlx")
-_TASKS = (
-    "test",
-    "build",
-    "vet",
-    "lint",
-    "check",
-    "typecheck",
-    "type-check",
-    "clippy",
-    "verify",
-    "ci",
-)
+_TASKS = "test build vet lint check typecheck type-check clippy verify ci".split()
 _NOT_A_RUN = ("--version", "version", "--help", "help", "install", "clean")
 _VERBOSITY = ("-q", "-v", "-vv", "-x", "-s", "--verbose", "--quiet", "--no-header", "-count=1")
 _WHOLE_SUITE = ("./...", ".", "--workspace", "--all")
 _TUNING = ("-race", "-timeout=", "--timeout=", "-count=", "-cover")
 _SUITES = ("pytest", "jest", "vitest", "rspec", "mypy")
+# These count even if the command exits with 0, as a careless script does.
+_FAILED_TESTS = (
+    r"(?m)^(?:--- )?FAIL(?:ED)?\b|test result: FAILED|\b(?:[Ff]ailures|[Ff]ailed)[=:] ?[1-9]"
+    r"|(?<![\w.#/-])[1-9]\d* (?:(?:tests?|specs?) )?fail(?:ed|ing|ures?)?(?=[,:.);]| in | out |\s*$| \|)"
+)
 _FAILURE = (
-    r"(?m)^\W{0,6}(?:FAIL(?:ED|URES?)?\b|BUILD FAIL|panic: |npm (?:ERR!|error)"
+    rf"{_FAILED_TESTS}|^\W{{0,6}}(?:FAIL(?:ED|URES?)?\b|BUILD FAIL|panic: |npm (?:ERR!|error)"
     r"|make.{0,4}: \*\*\*|E {2,}\w|not ok \d|\[[\w:-]+\] ERROR)"
-    r"|(?<![\w.#/-])[1-9]\d* (?:fail(?:ed|ing|ures?)?|errors?|issues?)(?=[,:.)]| in |\s*$| \|)"
-    r"|error TS\d|\.go:\d+:\d+: |test result: FAILED|command not found|exited with code [1-9]"
+    r"|(?<![\w.#/-])[1-9]\d* (?:errors?|issues?)(?=[,:.)]| in |\s*$| \|)"
+    r"|error TS\d|\.go:\d+:\d+: |command not found|exited with code [1-9]"
 )
 # Tests that pass can log these too, before their runner's tally.
 _LOGGED_ERROR = r"(?m)^\W{0,6}(?:error(?:\[\w+\])?: |Traceback \(most|ERROR\b)"
 _TALLY = r"(?m)\b[1-9]\d* pass(?:ed|ing)?\b|^OK$"
 _SUCCESS = (
-    r"(?m)^(?:ok\s|PASS\b|OK\b|Success|All checks passed|BUILD SUCCESS|0 issues)"
-    r"|\b\d+ pass(?:ed|ing)?\b|test result: ok|No fixes applied|[Bb]uilt in \d"
+    r"(?m)^(?:ok\s+\S+\s+(?:\d|\(cached)|PASS$|All checks passed|BUILD SUCCESS|Success: no issues|0 issues)"
+    r"|^Ran \d+ tests? in .*\n+OK\b|\b[1-9]\d* pass(?:ed|ing)?\b|test result: ok"
+    r"|No fixes applied|[Bb]uilt in \d"
 )
+_LAST_LINES = 15
+_KEEP_THE_END = ("tail", "tee", "cat")
+_CANNOT_FAIL = ("cd", "pushd", "echo", "printf", "export", "for", "done", "fi", "")
 
 
-def after(
-    checks: tuple[Check, ...], simples: list[Simple], record: Record, edits: int
-) -> tuple[Check, ...]:
-    """Return the checks as they stand after this command."""
-    for run in _runs(simples, record, edits):
-        earlier = [check for check in checks if _overlaps(run, check)]
-        if not run.is_check and run.outcome != "failed" and not earlier:
-            continue
-        for check in earlier:
-            if check.outcome == "failed":
-                run = run._replace(earlier_failure=check.record)
-            elif not run.earlier_failure:
-                run = run._replace(earlier_failure=check.earlier_failure)
-        rest = (_without(check, run) for check in checks)
-        checks = (*(check for check in rest if check.keys), run)
-    while len(checks) > _MAX_CHECKS:  # the oldest goes, but a failing check goes last
-        oldest = min(checks, key=lambda check: check.is_check and check.outcome == "failed")
-        checks = tuple(check for check in checks if check is not oldest)
-    return checks
+def runs(simples: list[Simple], record: Record) -> list[Check]:
+    """Each check in the command, with a verdict only where the record proves it."""
+    found = [one for one in simples if not one.only_looks() and _is_check(one.words)]
+    if not found or simples[-1].then == "&":
+        return []
+    settled = {n: _by_status(one, simples, record) for n, one in enumerate(found)}
+    doubtful = [one for n, one in enumerate(found) if not settled[n]]
+    checks = [_run([found[n]], outcome, record) for n, outcome in settled.items() if outcome]
+    if not doubtful:
+        return checks
+    # The output does not tell whose it is, so they stay together.
+    outcome = _by_output(doubtful, simples, record)
+    if any(check.outcome == "failed" for check in checks):
+        outcome = "unknown"
+    return [_run(doubtful, outcome, record), *checks]
 
 
 def gist(record: Record) -> str:
@@ -88,54 +83,51 @@ def _without_verbosity(words: list[str]) -> list[str]:
     return [word for word in words if word not in _VERBOSITY and not word.startswith("--tb")]
 
 
-def _runs(simples: list[Simple], record: Record, edits: int) -> list[Check]:
-    def run(parts: list[Simple], outcome: CheckOutcome, is_check: bool) -> Check:
-        command = parts[0].text
-        for before, part in zip(parts, parts[1:], strict=False):  # noqa: RUF007
-            command += f"{' &&' if before.then == '&&' else ';'} {part.text}"
-        keys = tuple(f"{part.folder}\n{' '.join(_essence(part.words))}" for part in parts)
-        folder = parts[0].folder
-        return Check(
-            command[:_MAX_COMMAND], folder, keys, outcome, record.id, record.ts, edits, is_check
-        )
-
-    acting = [simple for simple in simples if not simple.only_looks()]
-    found = [simple for simple in acting if _is_check(simple.words)]
-    if not found:
-        if record.outcome == "failed" and acting:
-            return [run(acting, "failed", is_check=False)]
-        if record.outcome == "ok":
-            return [run([simple], "ok", is_check=False) for simple in acting]
-        return []
-    proven = [
-        simple for simple in found if record.outcome == "ok" and _decides_status(simple, simples)
-    ]
-    runs = [run([simple], "ok", is_check=True) for simple in proven]
-    doubtful = [simple for simple in found if not any(simple is other for other in proven)]
-    if doubtful:
-        # Where several ran, the output does not tell whose it is, so they stay together.
-        alone = len(acting) == len(doubtful) and all(_decides_status(s, simples) for s in doubtful)
-        runs.append(run(doubtful, _outcome(record, alone, len(found) == 1), is_check=True))
-    return runs
+def _run(parts: list[Simple], outcome: CheckOutcome, record: Record) -> Check:
+    command, folder = parts[0].text, parts[0].folder
+    for before, part in pairwise(parts):
+        command += f"{' &&' if before.then == '&&' else ';'} {part.text}"
+    if (
+        "$" in folder
+        or "$(" in command
+        or any(part.folder != folder for part in parts)
+        or command.startswith("do ")
+    ):
+        command, folder = record.input.removeprefix("$ "), ""  # the parts would mislead
+    keys = tuple(f"{part.folder}\n{' '.join(_essence(part.words))}" for part in parts)
+    suites = [(part.folder, _suite(_essence(part.words))) for part in parts if outcome == "ok"]
+    covers = tuple(f"{at}\n{' '.join(suite)} " for at, suite in suites if suite)
+    return Check(
+        one_line(command, _MAX_COMMAND), folder, keys, outcome, record.id, record.ts, covers
+    )
 
 
-def _decides_status(simple: Simple, simples: list[Simple]) -> bool:
-    """Whether the line fails if this program does: only `&&` comes after it."""
-    position = next(n for n, other in enumerate(simples) if other is simple)
-    return all(later.then == "&&" for later in simples[position:-1]) and simples[-1].then != "&"
+def _by_status(check: Simple, simples: list[Simple], record: Record) -> CheckOutcome | None:
+    position = next(n for n, other in enumerate(simples) if other is check)
+    before, after = simples[:position], simples[position + 1 :]
+    is_chained = all(one.then == "&&" for one in simples[position:-1])
+    if record.outcome == "ok" and is_chained and not (before and before[-1].then == "||"):
+        ending = "\n".join(record.output.rstrip().split("\n")[-_LAST_LINES:])
+        return None if re.search(_FAILED_TESTS, ending) else "ok"
+    chain = takewhile(lambda one: one.then == "&&", reversed(before))
+    is_last = is_chained or all(one.program in ("done", "fi") for one in after)
+    if record.outcome == "failed" and is_last:
+        return "failed" if all(one.program in _CANNOT_FAIL for one in [*chain, *after]) else None
+    return None
 
 
-def _outcome(record: Record, status_is_its_own: bool, is_only_check: bool) -> CheckOutcome:
-    if record.outcome == "failed" and status_is_its_own:
+def _by_output(checks: list[Simple], simples: list[Simple], record: Record) -> CheckOutcome:
+    echoed = {" ".join(one.words[1:]) for one in simples if one.program == "echo"}
+    output = "\n".join(line for line in record.output.split("\n") if line.strip() not in echoed)
+    ending = re.split(_TALLY, output)[-1] if len(checks) == 1 else output
+    if re.search(_FAILURE, output) or re.search(_LOGGED_ERROR, ending):
         return "failed"
-    ending = record.output
-    if is_only_check and record.outcome != "failed":
-        ending = re.split(_TALLY, ending)[-1]
-    if re.search(_FAILURE, record.output) or re.search(_LOGGED_ERROR, ending):
+    others = [one for one in simples if one not in checks and one.program not in _CANNOT_FAIL]
+    if record.outcome == "failed" and not others:
         return "failed"
-    if record.outcome != "failed" and re.search(_SUCCESS, record.output):
-        return "ok"
-    return "unknown"
+    filters = [later for one, later in pairwise(simples) if one.then in ("|", "|&")]
+    is_whole = all(one.program in _KEEP_THE_END for one in filters)
+    return "ok" if is_whole and len(checks) == 1 and re.search(_SUCCESS, output) else "unknown"
 
 
 def _essence(words: list[str]) -> list[str]:
@@ -166,29 +158,6 @@ def _is_check(words: list[str]) -> bool:
     name = program.rpartition("/")[2].partition(".")[0].replace("-", "_")
     is_script = "." in program or "/" in words[0]
     return is_script and any(part.removesuffix("s") in _TASKS for part in name.split("_"))
-
-
-def _overlaps(run: Check, check: Check) -> bool:
-    return any(_covers(run, key) for key in check.keys)
-
-
-def _without(check: Check, run: Check) -> Check:
-    return check._replace(keys=tuple(key for key in check.keys if not _covers(run, key)))
-
-
-def _covers(run: Check, key: str) -> bool:
-    """Whether the run repeats that check, or passed the whole suite that it is a part of."""
-    if key in run.keys:
-        return True
-    if run.outcome != "ok" or not run.is_check:
-        return False
-    folder, _, command = key.partition("\n")
-    for own in run.keys:
-        own_folder, _, own_command = own.partition("\n")
-        suite = _suite(own_command.split(" "))
-        if suite and folder == own_folder and command.split(" ")[: len(suite)] == suite:
-            return True
-    return False
 
 
 def _suite(words: list[str]) -> list[str]:

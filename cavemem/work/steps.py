@@ -1,4 +1,4 @@
-"""How a tool call advances the state."""
+"""How a tool call adds to the facts."""
 
 import posixpath
 import re
@@ -10,14 +10,21 @@ from cavemem.base.text import one_line
 from cavemem.store.model import Record
 from cavemem.store.steps import Command, Edit, Plan, PlanItem, Read, Search
 from cavemem.work import checks
-from cavemem.work.state import Change, Quote, Work
+from cavemem.work.facts import (
+    FEW,
+    MAX_CHANGED,
+    MAX_STUDIED,
+    Quote,
+    Work,
+    stale,
+    touched,
+    with_commits,
+    with_run,
+)
 
-_MAX_CHANGED = 200
-_MAX_STUDIED = 40
-_MAX_SEARCHES = 3
-_MAX_COMMITS = 8
 _MAX_TODOS = 100
 _SUBJECT_WIDTH = 100
+_DELETED = r"(?m)^\*\*\* Delete File: (.+)"
 _COMMIT = r"(?m)^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] (.+)"
 _PULL_REQUEST = r"https://[\w./-]+/(?:pull|merge_requests)/\d+"
 _MESSAGE = r"""-a?m\s+(?:"\$\(cat <<-?\s?['"]?\w+['"]?\s+|["'])([^\n"]+)"""
@@ -31,11 +38,14 @@ def after_step(work: Work, record: Record, worktree: str) -> Work:
     if record.outcome == "failed":
         return work
     if isinstance(step, Edit):
-        return _with_changes(work, _inside(step.files, worktree), record)
+        work = _with_changes(work, _inside(step.files, worktree), record)
+        gone = re.findall(_DELETED, record.input) if "Delete File: " in record.text else []
+        is_deleting = record.details.call and record.details.call.tool.lower() == "delete"
+        return _with_deletions(work, _inside(step.files if is_deleting else gone, worktree), record)
     if isinstance(step, Read) and is_main:
         return _with_reads(work, _inside(step.files, worktree), record)
     if isinstance(step, Search) and is_main and step.query:
-        return work._replace(searches=(*work.searches, step.query)[-_MAX_SEARCHES:])
+        return work._replace(searches=(*work.searches, step.query)[-FEW:])
     if isinstance(step, Plan) and is_main:
         todos = _merged(work.todos, step)[-_MAX_TODOS:]
         return work._replace(todos=todos, todos_record=record.id, todos_are_fresh=True)
@@ -67,8 +77,14 @@ def _after_command(work: Work, record: Record, step: Command, worktree: str) -> 
         written_later = []
     if record.outcome != "failed" or has_run:
         work = _with_changes(work, written_first, record)
-    work = work._replace(checks=checks.after(work.checks, simples, record, work.edits))
+    for run in checks.runs(simples, record):
+        work = work._replace(checks=with_run(work.checks, run))
     work = _with_changes(work, written_later, record)
+    if record.outcome != "failed":
+        removed = [path for simple in simples for path in simple.removed()]
+        work = _with_deletions(work, _inside(removed, worktree), record)
+    if simples and simples[-1].then == "&":
+        work = work._replace(jobs=(*work.jobs, record.id)[-FEW:])
     if record.outcome != "failed" and not record.details.agent:
         read = [path for simple in simples for path in simple.read()]
         work = _with_reads(work, _inside(read, worktree), record)
@@ -90,18 +106,28 @@ def _inside(paths: Iterable[str], worktree: str) -> list[str]:
 def _with_changes(work: Work, paths: list[str], record: Record) -> Work:
     if not paths:
         return work
-    changed = {path: change for path, change in work.changed.items() if path not in paths}
-    changed.update(dict.fromkeys(paths, Change(record.id, work.edits + 1)))
-    kept = dict(list(changed.items())[-_MAX_CHANGED:])
-    return work._replace(changed=kept, edits=work.edits + 1, cut_short=False)
+    return work._replace(
+        changed=touched(work.changed, dict.fromkeys(paths, record.id), MAX_CHANGED),
+        deleted={path: id_ for path, id_ in work.deleted.items() if path not in paths},
+        checks=stale(work.checks),
+        cut_short=False,
+    )
+
+
+def _with_deletions(work: Work, paths: list[str], record: Record) -> Work:
+    if not paths:
+        return work
+    inside = [path for path in work.changed if path.startswith(tuple(f"{one}/" for one in paths))]
+    gone = dict.fromkeys([*paths, *inside], record.id)
+    return work._replace(deleted=touched(work.deleted, gone, MAX_CHANGED))
 
 
 def _with_reads(work: Work, paths: list[str], record: Record) -> Work:
     if not paths:
         return work
-    studied = {path: id_ for path, id_ in work.studied.items() if path not in paths}
-    studied.update(dict.fromkeys(paths, record.id))
-    return work._replace(studied=dict(list(studied.items())[-_MAX_STUDIED:]))
+    return work._replace(
+        studied=touched(work.studied, dict.fromkeys(paths, record.id), MAX_STUDIED)
+    )
 
 
 def _merged(todos: tuple[PlanItem, ...], plan: Plan) -> tuple[PlanItem, ...]:
@@ -145,8 +171,5 @@ def _pull_requests(record: Record) -> list[str]:
 def _with_commits(work: Work, texts: list[str], record: Record) -> Work:
     if not texts:
         return work
-    added = [Quote(one_line(text, _SUBJECT_WIDTH), record.id) for text in texts]
-    # A commit that is amended or picked again keeps its subject, and its old hash is of no use.
-    subjects = [commit.text.partition(" ")[2] for commit in added]
-    kept = [commit for commit in work.commits if commit.text.partition(" ")[2] not in subjects]
-    return work._replace(commits=(*kept, *added)[-_MAX_COMMITS:], cut_short=False)
+    added = tuple(Quote(one_line(text, _SUBJECT_WIDTH), record.id) for text in texts)
+    return work._replace(commits=with_commits(work.commits, added), cut_short=False)

@@ -20,6 +20,7 @@ CONTEXT = ContextRules(("SessionStart",), ("UserPromptSubmit", "PostToolUse", "P
 encode = additional_context
 follow = loaded_later("cavemem_claude_code.transcripts", "follow")
 
+NOTIFICATION = "notification"  # the id of each, since it can come twice; its text tells it apart
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 # Tags that Claude Code itself puts into a prompt. Any other tag is the user's.
@@ -90,6 +91,8 @@ def attributed(prompt: Event) -> Event:
     prompt = authors.typed_only(prompt, typed(prompt.text))
     if prompt.text.lstrip().startswith(_OBSERVER_OPENINGS) or is_an_observers(prompt.cwd):
         return prompt._replace(author="program")
+    if prompt.text.startswith("<task-notification>"):
+        prompt = prompt._replace(id=NOTIFICATION)
     return authors.with_author(authors.by_the_ide(prompt, _NOTICES))
 
 

@@ -21,6 +21,9 @@ class PromptQueue:
         now = base._replace(kind="prompt", id=stamp, ts=parse_time(stamp) or base.ts)
         attachment = inner(entry, "attachment")
         operation = string(entry, "operation") if entry["type"] == "queue-operation" else ""
+        queued = text_of(entry.get("content")) if operation == "enqueue" else ""
+        if queued.startswith("<task-notification>"):  # it may reach the model in no other form
+            yield now._replace(text=queued, id=events.NOTIFICATION, author="ide")
         if attachment.get("type") == "queued_command":
             if attachment.get("commandMode", "prompt") == "prompt" and not attachment.get("isMeta"):
                 yield from self._deliver(now._replace(text=_typed(attachment.get("prompt"))))

@@ -1,7 +1,6 @@
 """Claude Code's tool calls, as hooks and transcripts give them alike."""
 
 import re
-from collections.abc import Mapping
 
 from cavemem.plugin.events import Action, ToolCall, inner, string, text_of
 
@@ -22,6 +21,8 @@ _ACTIONS: dict[str, Action] = {
 }
 _BOOKKEEPING = ("ToolSearch",)
 _REFUSALS = ("The user doesn't want to", "Permission for this tool use was denied")
+_DENIAL = r"(?s)Permission (?:to use \w+ .*has been denied|for this action (?:was|has been) denied)"
+_STARTED = ("Command running in background", "Async agent launched")
 _BEFORE_THE_USERS_WORDS = ("the user said:", "reason for the rejection:")
 
 
@@ -40,9 +41,11 @@ def tool_call(name: str, arguments: object, result: object, failed: bool) -> Too
     if call.action == "question":
         answers = inner(result, "answers") or dict(re.findall(r'"([^"]+)"="([^"]*)"', call.output))
         return call._replace(arguments={"answers": answers})
-    if isinstance(result, Mapping) and (
-        result.get("interrupted") or result.get("backgroundTaskId")
-    ):
+    is_started = string(result, "backgroundTaskId") or inner(result).get("isAsync") is True
+    if is_started or call.output.startswith(_STARTED):
+        arguments = {**inner(arguments), "run_in_background": True}
+        return call._replace(arguments=arguments, outcome="unknown")
+    if inner(result).get("interrupted"):
         return call._replace(outcome="unknown")
     return call
 
@@ -50,6 +53,8 @@ def tool_call(name: str, arguments: object, result: object, failed: bool) -> Too
 def _failed(call: ToolCall) -> ToolCall:
     if call.output.removeprefix("Error: ").startswith(_REFUSALS):
         return call._replace(output=_users_words(call.output), outcome="declined")
+    if re.match(_DENIAL, call.output.removeprefix("Error: ")):  # by a setting, not by the user
+        return call._replace(output="", outcome="declined")
     if call.action == "shell" and call.output.startswith("<tool_use_error>"):  # it never ran
         return call._replace(action="other", outcome="failed")
     code = re.match(r"(?:Error: )?Exit code (\d{1,9})\n?", call.output)

@@ -18,6 +18,7 @@ _HEADERS = (
     "Process exited",
     "Process running",
 )
+_ABORTED = r"(?m)^aborted by user(?: after [\d.]+s)?\s*\Z"
 _NOT_RUN = ("exec_command failed", "apply_patch verification failed", "execution error", "failed ")
 
 
@@ -63,6 +64,8 @@ def raw_call(use: Payload, output: Output) -> ToolCall:
         return call._replace(action="plan", outcome="ok")
     elif name == "request_user_input":
         return question(given, output.text)
+    if output.exit_code is None and re.search(_ABORTED, output.text[-200:]):
+        return call._replace(output="", outcome="declined")
     needs_approval = call.action in ("shell", "edit")  # another tool's output may say anything
     if (
         needs_approval

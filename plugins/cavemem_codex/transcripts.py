@@ -17,6 +17,7 @@ from cavemem.plugin.turns import Speech
 from cavemem_codex import imported, prompts, tools
 
 _COPYING_MS = 1000  # a fork's copy of its parent's history is written at once
+_SWITCHING = r"\b(?:git (?:switch|checkout)|gh pr checkout) "
 _NOT_ITEMISED = ("update_plan", "request_user_input")
 _MAX_POLLED = 200_000  # characters kept of a running process's output
 
@@ -90,11 +91,14 @@ class _Reader:
 
     def _on_its_branch(self, event: Event) -> Event:
         """The transcript names only the branch on which the session began."""
-        if event.tool and event.tool.action == "shell" and "Switched to " in event.tool.output:
-            for branch in re.findall(
-                r"(?m)^Switched to (?:a new )?branch '(.+)'$", event.tool.output
-            ):
-                self._base = self._base._replace(branch=branch)
+        call = event.tool
+        if call and call.action == "shell" and "Switched to " in call.output:
+            command = string(call.arguments, "command")
+            for branch in re.findall(r"(?m)^Switched to (?:a new )?branch '(.+)'$", call.output):
+                if re.search(
+                    _SWITCHING, command
+                ):  # a test may print the same of its own repository
+                    self._base = self._base._replace(branch=branch)
         return event._replace(branch=self._base.branch)
 
     def end_turn(self) -> Iterator[Event]:

@@ -24,6 +24,13 @@ from cavemem.plugin.events import (
 CONTEXT = ContextRules(briefing=("BeforeAgent",), hints=("BeforeAgent", "AfterTool"))
 _ESCAPING = "Above, &lt; and &gt; stand for angle brackets. In a command, type the brackets."
 follow = loaded_later("cavemem_gemini_cli.transcripts", "read")
+_TRAILERS = (
+    "Exit Code: ",
+    "Process Group PGID: ",
+    "Signal: ",
+    "Background PIDs: ",
+    "Error: (none)",
+)
 NOT_TYPED = ("<session_context>", "System: Please continue.", "<state_snapshot>")
 
 _ACTIONS: dict[str, Action] = {
@@ -129,13 +136,19 @@ def _with_verdict(call: ToolCall) -> ToolCall:
 
 
 def _with_exit_code(call: ToolCall) -> ToolCall:
-    lines = call.output.removeprefix("Output: ").split("\n")
+    printed = call.output
+    if printed.startswith("Command: "):  # older versions repeat it, with its folder
+        printed = re.sub(r"(?s)\ACommand: .*?\nDirectory: [^\n]*\n(?:Stdout: )?", "", printed)
+    lines = printed.removeprefix("Output: ").split("\n")
     trailer: dict[str, str] = {}
-    while lines and lines[-1].startswith(("Exit Code: ", "Process Group PGID: ", "Signal: ")):
+    while lines and lines[-1].startswith(_TRAILERS):
         label, _, value = lines.pop().partition(": ")
         trailer.setdefault(label, value)
-    given = trailer.get("Exit Code", "0")
-    code = int(given) if given.isdecimal() and len(given) < 10 and "Signal" not in trailer else None
+    given, was_killed = (
+        trailer.get("Exit Code", "0"),
+        trailer.get("Signal", "0") not in ("0", "(none)"),
+    )
+    code = int(given) if given.isdecimal() and len(given) < 10 and not was_killed else None
     output = "" if lines == ["(empty)"] else "\n".join(lines)
     return call._replace(output=output, outcome=outcome_of(code), exit_code=code or None)
 

@@ -130,15 +130,17 @@ def test_a_refused_command_is_no_failed_check(box, why):
     assert box.sql("SELECT fields ->> 'outcome' FROM records") == [("declined",)]
 
 
-def test_a_hand_off_at_the_start_is_repeated_when_the_first_prompt_asks_for_it(box):
+def test_the_hand_off_comes_with_the_prompt_since_the_start_may_be_lost(box):
     earlier = box.session()
     earlier.prompt(ASKED)
     for name in ("importer.py", "reader.py", "test_importer.py"):
         earlier.edit(name)
     earlier.end()
     cursor = Cursor(box)
-    assert "reader.py" in cursor.fire("sessionStart")
-    assert "reader.py" in cursor.prompt("continue")
+    cursor.fire("sessionStart")
+    told = cursor.prompt("continue")
+    assert f"> {ASKED}" in told
+    assert "reader.py" in told
 
 
 def test_a_transcript_gives_its_own_times_and_none_of_our_calls(box):

@@ -13,8 +13,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from benchmarks import corpus
-from cavemem.context import compression, terse
 from cavemem.context.tokens import estimate
+from cavemem.search import compression, terse
 from support import stores
 
 # The start of the session's id, and a question that it answers.

@@ -4,10 +4,10 @@ import time
 
 from cavemem.base import frame
 from cavemem.base.settings import Settings
-from cavemem.context import compression, terse
 from cavemem.ingest.error_signature import signature
 from cavemem.privacy import identity
 from cavemem.privacy.gate import Gate
+from cavemem.search import compression, terse
 from cavemem.store.index import indexed_text
 from support import secret_forms
 

@@ -67,10 +67,10 @@ def test_a_finished_session_is_named_after_its_first_task(box):
         "Could the changelog mention the new rounding",
     ):
         session.prompt(request)
-        session.edit("notes.md")
+        session.edit(f"{request[:4]}.md")
         session.answer("Done.")
     assert box.json("sessions")["sessions"][0]["title"].startswith("Move the invoice")
-    assert box.json("blame", "notes.md")["sessions"][0]["title"].startswith("Could the changelog")
+    assert box.json("blame", "Coul.md")["sessions"][0]["title"].startswith("Could the changelog")
 
 
 def test_a_session_is_shown_as_a_conversation_and_a_record_in_full(work):
@@ -170,7 +170,7 @@ def test_with_no_command_a_terminal_gets_the_state_of_the_work(box):
         "Unfinished: Invoice totals",
         "Tell finance",
         "make migrate",
-        "cavemem continue 7c1f0e52",
+        "cavemem continue t1",
         "just now",
     ):
         assert part in text
@@ -252,6 +252,7 @@ def test_a_reply_or_a_request_to_commit_does_not_name_the_session(box, later):
     assert box.json("sessions")["sessions"][0]["title"].startswith("Update the payment")
     session.answer("Done.")
     session.prompt("Make the commit hook run the fast tests only")
+    session.edit(".githooks/pre-commit")
     assert box.json("sessions")["sessions"][0]["title"].startswith("Make the commit hook")
 
 

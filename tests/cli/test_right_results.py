@@ -5,9 +5,9 @@ import json
 import pytest
 
 from cavemem.base import clock
-from cavemem.context import terse
 from cavemem.ingest.own_calls import without_ours
 from cavemem.plugin.events import ToolCall
+from cavemem.search import terse
 from support import stores
 from support.mcp_client import serve
 
@@ -86,7 +86,7 @@ def test_a_typed_date_is_local_everywhere(los_angeles, bound, found):
 
 
 def test_plain_text_has_local_times_and_json_has_utc(los_angeles):
-    for command in ("sessions", "search totals", "show 1", "handoff past", "load-context"):
+    for command in ("sessions", "search totals", "show 1", "handoff past", "tasks"):
         printed = los_angeles.cli(*command.split()).stdout
         assert "2026-03-14 19:30" in printed
         assert "2026-03-15" not in printed

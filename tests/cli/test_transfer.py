@@ -20,7 +20,7 @@ def test_an_export_survives_a_round_trip_and_a_second_import_adds_nothing(box):
     empty.cli("export", second)
     assert second.read_text() == first.read_text()
     assert [place.json("import", first)["added"] for place in (box, empty)] == [0, 0]
-    assert "Error: no rule" in empty.session().start()
+    assert "Error: no rule" in empty.session().prompt("continue")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -14,15 +14,11 @@ def test_it_says_where_the_work_stands(box):
     session.end()
     lines = box.session("mine").start().splitlines()
     assert lines[1].endswith("This session's id: mine")
-    assert lines[3].startswith(f"## {clock.iso(clock.now())[:7]}")
-    assert lines[3].endswith(", claude-code, branch main")
-    assert lines[4:-1] == [
-        "Asked: Invoice totals are one cent off. Fix it. (#1)",
-        "Done: Totals were floats, so 2.675 rounded down. They use `Decimal` now. (#8)",
-        "Changed: src/invoice.py (#4)",
-        'Failed: `make migrate` printed "ERROR: cannot cast total" (#6)',
-        'Failed, then passed: `pytest -q` printed "4 passed"; before: E AssertionError: 2.67 != 2.68 (#5)',
-        "Next: Add a USING clause to the migration; Backfill old invoices (#8)",
+    assert lines[3:-1] == [
+        "## Tasks",
+        f"- t1 finished, {clock.day(clock.now())}, claude-code: Invoice totals are one cent off. Fix it."
+        " | Done: Totals were floats, so 2.675 rounded down. They use `Decimal` now."
+        " | Next: Add a USING clause to the migration; Backfill old invoices (#1)",
     ]
 
 
@@ -95,7 +91,7 @@ def test_a_killed_session_is_handed_over_and_reopens_on_resume(box):
     killed.prompt("Migrate the orders table.")
     box.sql("UPDATE sessions SET started_at = started_at - ?1, seen_at = seen_at - ?1", clock.DAY)
     text = box.session().start()
-    assert "Asked, no answer recorded: Migrate the orders table." in text
+    assert "t1 unfinished" in text
     assert "running" not in text
     killed.end()
     killed.start("resume")
@@ -120,6 +116,6 @@ def test_standing_knowledge_leads_without_crowding_out_the_last_session(box):
     text = box.session().start()
     assert estimate(text) <= 600
     for standing in ("Tabs, not", "Open question", "Who owns", "queue is Postgres", "number 79"):
-        assert text.index(standing) < text.index("Asked: Invoice")
+        assert text.index(standing) < text.index("Invoice totals")
     assert "Next: Add a USING" in text
     assert not any(gone in text for gone in ("Redis", "sharding", "push to main"))

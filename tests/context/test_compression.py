@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cavemem.context import terse
+from cavemem.search import terse
 from support.mcp_client import serve
 
 WORDY = "Basically, we moved the parser in order to fix the crash, and the tests are green. " * 8
@@ -84,16 +84,13 @@ def test_long_output_shrinks_to_what_was_asked_and_its_errors(box):
     assert len(short) < len(stored) / 4
 
 
-def test_the_settings_govern_hits_and_briefings(box):
+def test_the_settings_govern_hits(box):
     box.remember(WORDY.strip())
-    box.quick_session().answer(WORDY.strip())
-    lite, whole = "we moved the parser to fix", "Basically, we moved the parser in order to"
-    for compression, in_hits, in_briefings in [
-        ({}, "we moved parser to fix crash, and tests are green", lite),
-        ({"intensity": "lite"}, lite, lite),
-        ({"intensity": "ultra"}, "and tests green", "we moved parser to fix crash"),
-        ({"expandForModel": True}, whole, whole),
+    for compression, in_hits in [
+        ({}, "we moved parser to fix crash, and tests are green"),
+        ({"intensity": "lite"}, "we moved the parser to fix"),
+        ({"intensity": "ultra"}, "and tests green"),
+        ({"expandForModel": True}, "Basically, we moved the parser in order to"),
     ]:
         box.configure(compression=compression)
         assert in_hits in box.recall("parser crash")[0]["text"]
-        assert in_briefings in box.session().start()

@@ -34,7 +34,8 @@ def test_the_unfinished_task_leads_after_five_questions(box):
     for number in range(5):
         ask_a_question(box, number)
     briefing = box.session().start()
-    assert briefing.index(FULL) < briefing.index("What does flag")
+    assert briefing.index(REQUEST) < briefing.index("What does flag")
+    assert FULL in box.session().prompt("continue")
 
 
 def test_it_leads_again_after_work_on_another_branch(box):
@@ -48,13 +49,14 @@ def test_it_leads_again_after_work_on_another_branch(box):
         session.edit(f"chapter{number}.md")
         session.answer("Written.")
     box.git("switch", "-q", "main")
-    assert FULL in box.session().start()
+    assert FULL in box.session().prompt("continue")
 
 
 def test_the_full_text_comes_once(box):
     unfinished(box)
     session = box.session()
-    assert FULL in session.start()
+    assert FULL not in session.start()
+    assert FULL in session.prompt("continue")
     assert session.prompt("continue") == ""
     assert [session.start("resume") for _ in range(3)] == ["", "", ""]
 
@@ -105,13 +107,13 @@ def test_work_from_a_plain_folder_reaches_the_repository_in_it(box):
     session.prompt(REQUEST)
     session.edit("shop/invoice.py")
     session.end()
-    assert FULL in inner.session().start()
+    assert FULL in inner.session().prompt("continue")
     assert untouched.session().start() == ""
 
 
 def test_a_subfolder_outside_git_is_briefed(box):
     unfinished(box.at("notes"))
-    assert FULL in box.at("notes/drafts").session().start()
+    assert FULL in box.at("notes/drafts").session().prompt("continue")
 
 
 def test_a_store_of_the_first_format_gets_its_states(box):

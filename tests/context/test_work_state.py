@@ -235,7 +235,7 @@ def test_a_refusal_is_kept_as_the_users_words(box, live, wording):
     )
     if not live:
         box.cli("import", "--history")
-    assert '"No, use pnpm" (refusing: $ npm i zod)' in box.json("handoff")["text"]
+    assert '"No, use pnpm" (refusing: `npm i zod`)' in box.json("handoff")["text"]
     assert len(box.texts()) == 2
 
 
@@ -247,7 +247,7 @@ def test_a_killed_ides_transcript_gives_what_its_hooks_did_not(box):
     session.edit("api.ts", old="")
     log.queue("enqueue", content="and keep the old export")
     log.says("You've hit your limit", isApiErrorMessage=True).at_rest()
-    briefing = box.session().start()
+    briefing = box.session().prompt("continue")
     assert "cut off by a usage limit" in briefing
     assert "The schema goes into api.ts." in briefing
     assert "and keep the old export" in briefing

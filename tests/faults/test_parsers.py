@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
-from cavemem.context import compression, terse
 from cavemem.ingest import drafts
 from cavemem.plugin.events import OtherIde
 from cavemem.privacy.gate import Gate
+from cavemem.search import compression, terse
 from cavemem.store.fields import encode, pack
 from support import fakes
 from support.sandbox import PAYLOADS

@@ -64,7 +64,7 @@ def test_claude_mem_whose_projects_are_only_names(box):
         ("bugfix", "confirmed", "N+1\nFixed.\n- was 9 s"),
         ("summary", "confirmed", "Request: Speed\nNext steps: Cache"),
     ]
-    assert "Asked, no answer recorded: Why slow?" in box.session().start()
+    assert "Why slow?" in box.session().start()
 
 
 def test_cc_mem(box):

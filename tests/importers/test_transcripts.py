@@ -133,7 +133,7 @@ def rewind_gemini(box):
 def test_a_rewound_turn_is_not_handed_over(box, rewind):
     rewind(box)
     box.cli("import", "--history")
-    told = box.json("handoff")["text"] + box.session().start()
+    told = box.json("handoff", box.json("sessions")["sessions"][0]["id"])["text"]
     assert "Use files instead." in told
     assert "Start." in told
     assert "redis" not in told.lower()

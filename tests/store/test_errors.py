@@ -63,7 +63,7 @@ def test_everything_works_on_sqlite_3_37(box):
     fix_rounding(session)
     session.fire("PreCompact")
     old.cli("auto-save", "--summary", "Totals were floats.")
-    assert "make migrate" in old.session().start()
+    assert "make migrate" in old.session().prompt("continue")
     old.cli("forget", "--matching", "floats", "--yes")
     for command in ("status", "doctor", "prune", "export -", "init"):
         old.cli(*command.split())

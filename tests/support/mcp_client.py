@@ -1,7 +1,7 @@
 """The official SDK's client, talking to `cavemem mcp`, for synchronous tests."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -16,7 +16,7 @@ class Server:
         self.client = client
 
     def ask(self, method, *args):
-        with self._box.entered():
+        with nullcontext() if self._box.has_processes else self._box.entered():
             return self._portal.call(getattr(self.client, method), *args)
 
     def text(self, tool, /, failed=False, **arguments):

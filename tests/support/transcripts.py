@@ -26,6 +26,8 @@ class _Transcript:
         )
         with self.path.open("a") as file:
             print(json.dumps({"timestamp": stamp.replace("+00:00", "Z")} | entry), file=file)
+        if not self.clock:
+            time.sleep(0.002)  # nor with the next hook
         return self
 
     def at_rest(self):

@@ -67,7 +67,7 @@ def test_the_workers_carry_a_turn_across_with_no_command(desk, laptop):
         second = laptop.session()
         told = second.start()
         eventually(lambda: laptop.sql("SELECT 1 FROM sessions WHERE ended_at"))
-        told += second.prompt("hello")
+        told += second.prompt("continue")
         assert told.count("# Unfinished task: Fix the Zanzibarco invoices") == 1
     finally:
         for box in (desk, laptop):

@@ -106,7 +106,8 @@ def test_a_finished_task_arrives_as_such_and_without_other_work(team):
     os.utime(alice.write("app/unrelated.py", ""), (0, 0))
     alice.cli("team", "share", "--task", "rounding", "--yes")
     assert "unrelated" not in team.everything()
-    task = bob.json("handoff")["task"]
+    assert bob.json("handoff")["task"] is None
+    task = bob.json("handoff", "t1")["task"]
     assert task["status"] == "finished"
     assert "\n  ## The" in bob.cli("show", task["sessions"][0]).stdout
     bob.quick_session().prompt("Something else")
@@ -157,11 +158,11 @@ def test_a_task_that_is_written_with_psql_stays_text(team):
     insert = """INSERT INTO cavemem.records (project, uuid, kind, ts, text, fields, status)
                 VALUES ('example.com/acme/shop', %s, 'task', 1, %s, %s, 'confirmed')"""
     team.sql("mallory", insert, uuid.uuid4(), fields["title"], json.dumps(fields))
-    printed = bob.cli("handoff").stdout
+    printed = bob.cli("handoff", "t1").stdout
     assert team.name("mallory") in printed
     assert printed.count("</cavemem-memory>") == 1
     assert "\x1b" not in printed
-    assert "outside" not in str(bob.json("handoff")["task"].get("missing"))
+    assert "outside" not in str(bob.json("handoff", "t1")["task"].get("missing"))
     assert bob.git("status", "--short") == ""
 
 

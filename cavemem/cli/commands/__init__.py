@@ -13,6 +13,7 @@ GROUPS = {
         "doctor": "doctor:doctor",
     },
     "Carry work on": {
+        "tasks": "tasks:tasks",
         "handoff": "handoff:handoff",
         "continue": "handoff:continue_",
     },

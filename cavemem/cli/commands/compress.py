@@ -11,8 +11,8 @@ from cavemem.base.home import Home
 from cavemem.base.text import decoded
 from cavemem.cli.ui.output import say_exactly
 from cavemem.cli.ui.reporting import json_option, say_json, wants_json
-from cavemem.context import compression, terse
 from cavemem.context.tokens import estimate
+from cavemem.search import compression, terse
 
 _CODE = (".py", ".js", ".ts", ".tsx", ".go", ".rs", ".c", ".h", ".cpp", ".java", ".rb", ".sh", ".sql",
          ".json", ".yaml", ".yml", ".toml", ".html", ".css", ".csv")  # fmt: skip

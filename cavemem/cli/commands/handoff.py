@@ -13,10 +13,11 @@ from cavemem.base import executables
 from cavemem.base.errors import CavememError, UnknownProject
 from cavemem.cli.ides import open_installer
 from cavemem.cli.opening import open_memory, project_option
-from cavemem.cli.ui import completers
-from cavemem.cli.ui.output import can_ask, say, say_exactly, say_markdown, warn
+from cavemem.cli.ui import completers, layout
+from cavemem.cli.ui.items import Table
+from cavemem.cli.ui.output import can_ask, say, say_exactly, say_markdown, warn, when
 from cavemem.cli.ui.reporting import json_option, say_json, wants_json
-from cavemem.context import work_lines
+from cavemem.context import wording
 from cavemem.install import programs
 from cavemem.install.installer import Installer, own_findings
 from cavemem.memory.facade import Memory
@@ -25,11 +26,13 @@ from cavemem.plugin.events import CONTINUE_VARIABLE
 from cavemem.plugin.host import Adapter
 from cavemem.plugin.target import powershell_word
 from cavemem.privacy.pauses import why_off
+from cavemem.store.tasks import Task
 from cavemem.team.member import Member
 from cavemem.work import phrases
 
 _SYNC_WAIT = 5  # seconds for the worker's own sync to finish
-_NO_TASK = "No task is open here. `cavemem handoff SESSION` also gives a finished one."
+_NO_TASK = "No task is open here. Name any other by its id, from `cavemem tasks --all`."
+_OFFERED = 5
 
 
 @click.command()
@@ -38,7 +41,7 @@ _NO_TASK = "No task is open here. `cavemem handoff SESSION` also gives a finishe
 @click.option("--tokens", type=int, metavar="N", help="Its size; by default context.handoffTokens.")
 @json_option
 def handoff(session: str | None, project: str | None, tokens: int | None) -> None:
-    """Print the hand-off of the open task, or of SESSION's."""
+    """Print the hand-off of the open task, or of a task or SESSION."""
     memory = open_memory(project)
     _fetch_news(memory)
     found = memory.handoff(session, tokens)
@@ -49,7 +52,29 @@ def handoff(session: str | None, project: str | None, tokens: int | None) -> Non
     elif found["task"]:
         say_markdown(found["text"])
     else:
-        warn(_NO_TASK, "Note")
+        warn(_NO_TASK + _open_elsewhere(memory), "Note")
+
+
+def _open_elsewhere(memory: Memory) -> str:
+    lines = [
+        f"\n  {task['id']} is open in {task['worktree']}, since {when(task['updated_at'])}: {task['title']}"
+        for task in memory.tasks()[:_OFFERED]
+    ]
+    return "".join(lines)
+
+
+def _chosen_task(memory: Memory) -> Task | None:
+    """On a terminal, the user picks among several, and may take one of another worktree."""
+    offered = memory.open_tasks()
+    if not can_ask() or [one["is_next"] for one in offered] in ([], [True]):
+        return memory.task(None)
+    rows = [
+        (one["task"]["id"], one["task"]["status"], one["task"]["title"], one["worktree"])
+        for one in offered
+    ]
+    layout.show([Table(("Task", "Status", "Title", "Worktree"), rows)])
+    ids = click.Choice([row[0] for row in rows])
+    return memory.task(click.prompt("Continue which", rows[0][0], type=ids, show_choices=False))
 
 
 def _fetch_news(memory: Memory) -> None:
@@ -87,16 +112,16 @@ class _PassingOn(click.Command):
 @click.option("--dry-run", is_flag=True, help="Print the command; start nothing.")
 @click.pass_context
 def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run: bool) -> None:
-    """Start an IDE on the open task, or on SESSION's.
+    """Start an IDE on the open task, or on a task or SESSION.
 
     Arguments after -- go to the IDE.
     """
     memory = open_memory()
     _fetch_news(memory)
-    task = memory.task(session)
+    task = memory.task(session) if session else _chosen_task(memory)
     if task is None:
         _advise_joining(memory)
-        raise CavememError("No task is open here. To continue a finished one, name its session.")
+        raise CavememError(_NO_TASK + _open_elsewhere(memory))
     try:
         folder, note, warnings = memory.checkout_for(task)
     except UnknownProject:
@@ -110,11 +135,15 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
         raise CavememError(
             f"cavemem cannot start {adapter.ide.name}. Open it, and paste what `cavemem handoff` prints."
         )
-    source = ", ".join([task.session.ide, *work_lines.elsewhere(task)])
-    warn(f"{task.work.title}\n  {task.work.status}, from {source}, in {folder}", "Handing over")
+    source = ", ".join([task.session.ide, *wording.elsewhere(task)])
+    warn(f"{task.title}\n  {task.status}, from {source}, in {folder}", "Handing over")
     for warning in warnings:
         warn(warning)
-    prompt = f"Continue the task of {phrases.MARKER}{task.session.id}."
+    # A session's id names its latest task.
+    reference = (
+        [task.session.id] if memory.task(task.session.id) == task else [task.session.id, task.name]
+    )
+    prompt = phrases.continuing(*reference)
     name, is_delivered = adapter.ide.name, _hooks_deliver(installer, adapter, memory)
     if not any(prompt in word for word in adapter.ide.launch(prompt)):
         if not is_delivered:
@@ -124,7 +153,7 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
             )
         warn(f'{name} takes no opening prompt. Type "continue" when it has started.', "Note")
     elif not is_delivered:  # any user can see a command line, so the hand-off is never on it
-        prompt += f" To read it, first run: {_own_command()} handoff {shlex.quote(task.session.id)}"
+        prompt += f" To read it, first run: {_own_command()} handoff {shlex.quote(reference[-1])}"
     is_batch_file = executables.is_batch_file(executables.find(adapter.ide.launch("")[0]) or "")
     if is_batch_file and not re.fullmatch(r"[\w.-]+", task.session.id):
         # npm's programs on Windows are batch files, which could run stored text as a command.
@@ -138,7 +167,7 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
         say_exactly(_as_typed(argv, folder))
         return
     memory.close()
-    _start(argv, folder, os.environ | {CONTINUE_VARIABLE: task.session.id, "PWD": folder})
+    _start(argv, folder, os.environ | {CONTINUE_VARIABLE: "\n".join(reference), "PWD": folder})
 
 
 def _own_command() -> str:

@@ -50,20 +50,25 @@ def _overview(memory: Memory) -> Iterator[Item]:
         yield from _first_steps(memory)
         return
     tasks = memory.open_tasks()
-    if tasks:
-        yield from _task(tasks[0])
+    if tasks and tasks[0]["is_next"]:
+        yield from _task(tasks.pop(0))
     else:
-        yield Line(["No task is open."])
-    for other in tasks[1:][:_OTHER_TASKS]:
+        yield Line(["No task is open here." if tasks else "No task is open."])
+    for other in tasks[:_OTHER_TASKS]:
         yield from (BLANK, spaced(Styled("Also open:", "yellow"), other["task"]["title"], cut=True))
-        yield spaced(name(other["command"]), faint(_origin(other)), indent=2, cut=True)
+        where = (
+            f", in {other['worktree']}"
+            if other["worktree"] not in ("", memory.place.worktree)
+            else ""
+        )
+        yield spaced(name(other["command"]), faint(_origin(other) + where), indent=2)
     yield from (BLANK, Line([strong("Latest sessions")]))
     yield from sessions.listed(memory, latest, with_projects=False)
     yield BLANK
     pending = len(memory.pending())
     if pending:
         yield Line([f"{counted(pending, 'record')} to review: ", name("cavemem review")])
-    yield Line([faint("More: cavemem sessions, search, notes, viewer, --help")])
+    yield Line([faint("More: cavemem tasks, sessions, search, notes, viewer, --help")])
 
 
 def _first_steps(memory: Memory) -> Iterator[Item]:

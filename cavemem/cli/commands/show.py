@@ -1,5 +1,6 @@
 """`cavemem show`."""
 
+import re
 from itertools import chain
 
 import click
@@ -7,6 +8,7 @@ import click
 from cavemem.base.errors import NotFound
 from cavemem.cli.opening import open_memory, project_option
 from cavemem.cli.ui import completers, layout, records
+from cavemem.cli.ui.items import BLANK, Line, strong
 from cavemem.cli.ui.reporting import json_option, report, say_json, wants_json
 from cavemem.memory.facade import Memory
 
@@ -31,6 +33,9 @@ def show(name: str, full: bool, last: int | None, project: str | None) -> None:
         session = entry["session_id"] and here.short_id(entry["session_id"])
         report({"record": entry}, records.record(entry, session, here.versions(name)))
         return
+    if re.fullmatch(r"t\d+", name) and not here.whole_id(name):
+        _show_task(here, name, full, last)
+        return
     for memory in here.in_every_store():
         if memory.whole_id(name):
             _show_session(memory, name, full, last)
@@ -39,6 +44,16 @@ def show(name: str, full: bool, last: int | None, project: str | None) -> None:
         f"There is no record or session {name[:80]!r}. `cavemem search` gives the numbers of "
         "records, and `cavemem sessions` lists sessions."
     )
+
+
+def _show_task(memory: Memory, name: str, full: bool, last: int | None) -> None:
+    task, entries = memory.task_conversation(name)
+    entries = entries[-last:] if last else entries
+    heading = Line([strong(f"{task['id']} {task['title']}"), f"  {task['status']}, {task['ide']}"])
+    if wants_json():
+        say_json({"task": task, "records": entries})
+    else:
+        layout.show(chain([heading, BLANK], records.conversation(entries, full)), paged=True)
 
 
 def _show_session(memory: Memory, name: str, full: bool, last: int | None) -> None:

@@ -43,6 +43,10 @@ def sessions(ctx: click.Context, param: click.Parameter, start: str) -> list[Com
     return _described(start, {session["id"]: session["title"] for session in found})
 
 
+def tasks(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
+    return _described(start, {task["id"]: task["title"] for task in _stored(Memory.tasks)})
+
+
 def projects(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
     return _starting_with(start, [project["name"] for project in _stored(Memory.projects)])
 

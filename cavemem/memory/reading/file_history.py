@@ -11,10 +11,10 @@ from cavemem.memory.arguments import checked_limit
 from cavemem.memory.reading import retrieval
 from cavemem.memory.workspace import Workspace, record_named
 from cavemem.store import Store
-from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.model import Session
 from cavemem.store.reports import FileEdit
 from cavemem.work import phrases, tasks
-from cavemem.work.state import Work
+from cavemem.work.facts import Work
 from cavemem.work.steps import after_step
 
 _SESSIONS = 20
@@ -59,30 +59,21 @@ def _by_commands(store: Store, project: int, name: str) -> Iterator[FileEdit]:
 
 def _change(store: Store, session: Session, edits: list[FileEdit]) -> replies.FileChange:
     latest = record_named(store, edits[0].record)
-    title = _task_title(store, session, latest)
+    tasks.update(store, [session])
+    task = store.tasks.at(session.key, latest.ts)
     asked = ""
     for prompt in store.records.preceding(latest, "prompt", _PROMPTS_SEARCHED):
-        says_nothing = phrases.only_steers(prompt.text) or phrases.only_agrees(prompt.text)
+        says_nothing = phrases.only_steers(prompt.text) or (
+            phrases.is_reply(prompt.text) and phrases.is_terse(prompt.text)
+        )
         if not (says_nothing or prompt.details.agent):
             asked = prompt.text
             break
     return {
         "id": session.id,
-        "title": title or phrases.title(asked),
+        "title": task.title if task else phrases.title(asked),
         "asked": one_line(asked, _ASKED_WIDTH),
         "ide": session.ide,
         "ts": clock.iso(latest.ts),
         "records": [edit.record for edit in reversed(edits)],
     }
-
-
-def _task_title(store: Store, session: Session, edit: Record) -> str:
-    """The title of the task that was going on at the time of the edit."""
-    work = tasks.of_session(store, session).work
-    openings = [one for one in store.records.by_ids(work.openings) if one.ts <= edit.ts]
-    if not openings:
-        return ""
-    opening = max(openings, key=chronologically)
-    if opening.id == work.opening:
-        return work.title
-    return phrases.title(opening.input)

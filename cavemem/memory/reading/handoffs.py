@@ -1,51 +1,58 @@
 """Hand-offs and briefings, for callers who ask for them."""
 
-import shlex
+import re
 from typing import NamedTuple
 
 from cavemem.base import clock, frame
-from cavemem.base.errors import CavememError, UnknownProject
+from cavemem.base.errors import CavememError, NotFound, UnknownProject
 from cavemem.context import briefing as briefings
-from cavemem.context import handoff, work_lines
+from cavemem.context import handoff, wording
 from cavemem.context.budget import Context
 from cavemem.context.disk import Disk, missing
 from cavemem.context.tokens import estimate
 from cavemem.ingest import live_transcripts
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import checked_limit
-from cavemem.memory.workspace import Workspace, session_named, short_session_id, whole_session_id
-from cavemem.work import tasks
-from cavemem.work.tasks import Reader, Task
+from cavemem.memory.workspace import Workspace, session_named, whole_session_id
+from cavemem.store.tasks import Task
+from cavemem.work import choosing, tasks, view
+from cavemem.work.choosing import Reader
 
 LEAST_TOKENS = 150
 _ALL = -1
 _OPEN_TASKS = 5
 
 
-def find(workspace: Workspace, session_id: str | None) -> Task | None:
-    """A session's task, or else the one that the next session here would continue."""
+def find(workspace: Workspace, name: str | None) -> Task | None:
+    """The task with this id, or a session's latest, or else the one that "continue" would take here."""
     store = workspace.store
-    if not session_id:
-        reader = _reader(workspace)
-        live_transcripts.bring_up_to_date(store, reader, _ALL)
-        return tasks.leading(store, reader)
-    session = session_named(store, whole_session_id(store, session_id))
-    live_transcripts.bring_up_to_date(store, Reader(session.project, session.worktree), _ALL)
-    session = store.states.last_heir(session)
+    if not name:
+        return choosing.next_task(store, caught_up_reader(workspace))
+    tasks.update_all(store)
+    task = None if store.sessions.named(name) else store.tasks.named(name)
+    if task is None and re.fullmatch(r"[tT]\d+", name) and not store.sessions.starting_with(name):
+        raise NotFound(f"There is no task {name[:40]!r}. `cavemem tasks --all` lists them.")
+    session = task.session if task else session_named(store, whole_session_id(store, name))
     live_transcripts.follow(store, session)
-    return tasks.of_session(store, session)
+    live_transcripts.bring_up_to_date(store, Reader(session.project, session.worktree), _ALL)
+    return store.tasks.get(task.id) if task else store.tasks.at(session.key, clock.LAST)
+
+
+def caught_up_reader(workspace: Workspace) -> Reader:
+    reader = _reader(workspace)
+    live_transcripts.bring_up_to_date(workspace.store, reader, _ALL)
+    return reader
 
 
 def describe(workspace: Workspace, task: Task | None, tokens: int | None) -> replies.Handoff:
     room = _checked_tokens(tokens) or workspace.settings["context.handoffTokens"]
     if task is None:
         return {"text": "", "tokens": 0, "task": None}
-    reader = _reader(workspace)
-    work, disk = task.work, Disk(workspace.store, task, reader)
-    caveats = briefings.caveats(reader, task)
-    body, _ = handoff.build(workspace.store, task, disk, room - estimate(frame.wrap("\n")), caveats)
+    store, reader = workspace.store, _reader(workspace)
+    seen = view.of_task(store, task)
+    work, disk = seen.work, Disk(store, seen, reader)
+    body, _ = handoff.build(store, seen, reader, room - estimate(frame.wrap("\n")), disk=disk)
     text = frame.wrap(f"\n{body}")
-    request = workspace.store.records.find(work.request)
     checks: list[replies.TaskCheck] = [
         {
             "command": check.command,
@@ -54,24 +61,24 @@ def describe(workspace: Workspace, task: Task | None, tokens: int | None) -> rep
             "edited_since": disk.edited_since(check),
         }
         for check in work.checks
-        if check.is_check
     ]
     described: replies.Task = {
-        "title": work.title,
-        "status": work.status,
+        "id": task.name,
+        "title": task.title,
+        "status": task.status,
         "stopped_by": work.stopped_by or None,
-        "sessions": list(work.sessions),
-        "request": request.text if request else "",
-        "plan": [{"text": item.text, "status": item.status} for item in work.todos],
-        "files": list(dict.fromkeys([*work.task_files(), *disk.changed_during_task()])),
+        "sessions": [session.id for session in seen.sessions],
+        "request": seen.request,
+        "plan": [
+            {"text": one.text, "status": one.status} for one in work.todos if work.todos_record
+        ],
+        "files": list(dict.fromkeys([*work.files(), *disk.changed_during_task()])),
         "checks": checks,
     }
-    shared = workspace.store.records.find(work.shared)
+    shared = seen.records.get(work.shared)
     if shared:
         described["author"] = shared.details.author
-        described["request"] = described["request"] or str(
-            shared.details.attributes.get("request", "")
-        )
+        described["request"] = seen.request or str(shared.details.attributes.get("request", ""))
     if task.session.elsewhere and not task.session.is_a_colleagues:
         described["machine"] = task.session.elsewhere.name
     if disk.missing and any(disk.missing):
@@ -83,51 +90,52 @@ def describe(workspace: Workspace, task: Task | None, tokens: int | None) -> rep
 
 
 def open_tasks(workspace: Workspace) -> list[replies.OpenTask]:
-    """The task that the next session here would continue, then the project's other open ones."""
-    store, here = workspace.store, _reader(workspace)
+    """The task that "continue" would take here, then the project's other recent open ones."""
     lead = find(workspace, None)
-    found = {lead.session.key: lead} if lead else {}
-    worktrees = [here.worktree, *store.sessions.worktrees(here.project, _OPEN_TASKS)]
-    for worktree in dict.fromkeys(worktrees):
-        for task in tasks.still_open(store, Reader(here.project, worktree), _OPEN_TASKS):
-            found.setdefault(task.session.key, task)
-    return [_open_task(workspace, task) for task in list(found.values())[:_OPEN_TASKS]]
+    others = choosing.in_sight(workspace.store, _reader(workspace), only_open=True)
+    recent = [task for task in others if clock.now() - task.touched_at < choosing.OFFERED_FOR_MS]
+    found = list(dict.fromkeys(filter(None, [lead, *recent])))[:_OPEN_TASKS]
+    return [_open_task(workspace, task, is_next=task == lead) for task in found]
 
 
-def _open_task(workspace: Workspace, task: Task) -> replies.OpenTask:
-    store = workspace.store
-    handoff = describe(workspace, task, None)
+def _open_task(workspace: Workspace, task: Task, is_next: bool) -> replies.OpenTask:
+    handoff, seen = describe(workspace, task, None), view.of_task(workspace.store, task)
     assert handoff["task"]
-    said = store.records.find(task.work.last_said)
     session = views.session(task.session)
-    session["active_at"] = clock.iso(task.session.seen_at)
-    name = short_session_id(store, task.session.id)
+    session["active_at"] = clock.iso(task.worked_at)
     return {
         "session": session,
         "task": handoff["task"],
-        "ending": work_lines.ending(task),
-        "last_said": said.text if said else "",
-        "command": f"cavemem continue {shlex.quote(name)}",
+        "is_next": is_next,
+        "worktree": task.session.worktree,
+        "ending": wording.ending(seen),
+        "last_said": seen.text(seen.work.last_said),
+        "command": f"cavemem continue {task.name}",
         "handoff": handoff["text"],
         "tokens": handoff["tokens"],
     }
 
 
 def briefing(
-    workspace: Workspace, limit: int | None, tokens: int | None, session_id: str | None
+    workspace: Workspace, limit: int | None, tokens: int | None, name: str | None
 ) -> Context:
-    """Whoever asks gets the open task in full, as a prompt that continues it would."""
-    settings = workspace.settings
-    lead = find(workspace, session_id)
-    budget = briefings.Budget(
-        settings["context.briefingTokens"], sessions=checked_limit(limit, briefings.SESSIONS)
-    )
-    if lead and (session_id or (lead.work.status == "unfinished" and lead.work.is_substantial)):
-        budget = budget._replace(handoff=settings["context.handoffTokens"])
+    """Whoever asks gets the unfinished task in full, as a prompt that continues it would."""
+    settings, task = workspace.settings, find(workspace, name)
+    if not name and task and not (task.status == "unfinished" and task.has_work):
+        task = _with_saved_summary(workspace)
     total = _checked_tokens(tokens)
-    if total:
-        budget = budget._replace(briefing=total, total=total, handoff=budget.handoff and total)
-    return briefings.build(workspace.store, _reader(workspace), lead, budget)
+    sizes = (total or settings[f"context.{part}Tokens"] for part in ("briefing", "handoff"))
+    budget = briefings.Budget(*sizes)._replace(tasks=checked_limit(limit, briefings.TASKS))
+    budget = budget._replace(total=total or budget.total)
+    return briefings.build(workspace.store, _reader(workspace), task, budget)
+
+
+def _with_saved_summary(workspace: Workspace) -> Task | None:
+    """The latest task, if someone wrote its summary for the next session to read."""
+    for task in workspace.store.tasks.latest(workspace.project_id(), 1):
+        if task.status != "closed" and wording.saved_summary(view.alone(workspace.store, task)):
+            return task
+    return None
 
 
 class Checkout(NamedTuple):
@@ -141,7 +149,9 @@ class Checkout(NamedTuple):
 def checkout_for(workspace: Workspace, task: Task) -> Checkout:
     session = task.session
     folder, note = session.worktree, ""
-    if session.machine or task.has_lost_its_folder():  # another machine's path means nothing here
+    if session.machine or choosing.has_lost_its_folder(
+        task
+    ):  # another machine's path means nothing here
         reason = "The task was on another machine."
         if not session.machine:
             reason = f"The task's folder, {folder}, is gone."
@@ -153,7 +163,9 @@ def checkout_for(workspace: Workspace, task: Task) -> Checkout:
                 "`cavemem handoff SESSION` prints the task in any folder."
             )
         folder = workspace.place.worktree
-    lacking = missing(workspace.store, task, Reader(session.project, folder))
+    lacking = missing(
+        workspace.store, view.of_task(workspace.store, task), Reader(session.project, folder)
+    )
     commits, files, unknown = lacking or ((), (), ())
     warnings = []
     if commits:

@@ -14,7 +14,7 @@ from cavemem.store import Store, spool
 from cavemem.store.model import Record, Session, chronologically
 from cavemem.store.scope import Scope
 from cavemem.store.sessions import ANY_SESSION, SessionFilter
-from cavemem.work import phrases, tasks
+from cavemem.work import tasks
 
 _PAGE = 50
 _SESSIONS = 20
@@ -52,29 +52,15 @@ def sessions(
 
 def described(store: Store, session: Session) -> replies.Session:
     """The session, with the status of its last task. Its title is that task's while it is open,
-    and otherwise that of its first, since the last is often a small follow-up. A title that says
-    nothing by itself, such as "sorry, the other one", also gives way to the first."""
-    reply, work = views.session(session), tasks.of_session(store, session).work
-    reply["title"] = work.title or phrases.title(_first_step(store, session))
-    is_telling = work.plan == work.opening or phrases.orders_work(work.title)
-    if work.first != work.opening and (work.status == "finished" or not is_telling):
-        first = store.records.find(work.first)
-        asked = first.input if first and first.session_key == session.key else ""
-        if phrases.orders_work(asked) or not phrases.is_short(asked):
-            reply["title"] = phrases.title(asked)
-    reply["status"] = work.status
+    and otherwise that of its first, since the last is often a small follow-up."""
+    tasks.update(store, [session])
+    first, last = (store.tasks.at(session.key, ts) for ts in (0, clock.LAST))
+    reply = views.session(session)
+    named = last if last and last.is_open and last.has_work else first
+    reply["title"] = named.title if named else ""
+    reply["status"] = last.status if last else "finished"
     reply["branch"] = session.branch
     return reply
-
-
-def _first_step(store: Store, session: Session) -> str:
-    """What names a session with no task, such as a review that its IDE gave to a subagent."""
-    for kind in ("prompt", "summary", "tool_call", "answer", "remark"):
-        first = store.records.earliest(session.key, kind)
-        if first:
-            label = "A subagent's work: " if first.details.agent else ""
-            return label + first.input
-    return ""
 
 
 def timeline(

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cavemem.base import clock, log
 from cavemem.base.text import well_formed
-from cavemem.context import compression, staleness, terse
+from cavemem.context import staleness
 from cavemem.context.tokens import estimate
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import Filter, checked_kind, checked_limit, checked_status
 from cavemem.memory.models import embeddings
 from cavemem.memory.workspace import Workspace
 from cavemem.plugin.providers import ProviderError
-from cavemem.search import finder
+from cavemem.search import compression, finder, terse
 from cavemem.search import recall as strict
 from cavemem.search.query import terms
 from cavemem.search.snippet import snippet

@@ -3,8 +3,8 @@
 import re
 from math import log
 
-from cavemem.context import terse
-from cavemem.context.prose import is_error_line
+from cavemem.base.text import is_error_line
+from cavemem.search import terse
 from cavemem.search.query import MAX_CHARACTERS, terms
 from cavemem.store.model import Record
 
