@@ -40,6 +40,8 @@ class Replier:
             first = self._briefing(prompt)
         elif is_new and prompt:
             first = self._handoff(prompt)
+        elif is_new and not self._rules.with_prompts:
+            first = self._handoff(self._prompt_before_first_call())
         if is_new and draft and self._filed and not phrases.only_steers(prompt):
             room = min(self._room - tokens.estimate(first), self._settings["context.recallTokens"])
             hint = self._hint(draft, self._filed, room)
@@ -76,8 +78,12 @@ class Replier:
         from cavemem.context import briefing
 
         reader = self._caught_up_reader()
+        is_last_chance = not (prompt or self._rules.with_prompts)
+        if is_last_chance and self._filed:  # its prompt may have come before, and taken no reply
+            asked = self._store.records.earliest(self._filed.session, "prompt")
+            prompt = asked.text if asked else ""
         task = self._own_task() or self._asked_for(reader, prompt)
-        if not (task or prompt or self._rules.with_prompts):  # there will be no second chance
+        if is_last_chance and not (task or prompt):
             task = self._offered_unasked(reader)
         task = task if self._settings["context.handoff"] else None
         sizes = self._settings["context.briefingTokens"], self._settings["context.handoffTokens"]
@@ -118,16 +124,26 @@ class Replier:
             or clock.now() - task.touched_at > _RECENT_MS
         ):
             return None
-        return (
-            None if task.session.is_a_colleagues else task
-        )  # nobody has said that it is this user's
+        # Nobody has said that a colleague's task is this user's.
+        return None if task.session.is_a_colleagues else task
+
+    def _prompt_before_first_call(self) -> str:
+        """In some IDEs a prompt takes no reply, so its hand-off comes with the first result."""
+        assert self._filed
+        records, session = self._store.records, self._filed.session
+        call = records.earliest(session, "tool_call")
+        prompts = (
+            records.latest(session, "prompt", 1) if call and call.id == self._filed.record else []
+        )
+        return prompts[0].text if prompts else ""
 
     def _handoff(self, prompt: str) -> str:
         """The full hand-off, if this prompt continues another session's task."""
         if not (self._filed and self._settings["context.handoff"] and phrases.may_continue(prompt)):
             return ""
         store, session = self._store, self._filed.session
-        if store.records.earliest(session, "tool_call") and not phrases.named(prompt)[0]:
+        call = store.records.earliest(session, "tool_call")
+        if call and call.id != self._filed.record and not phrases.named(prompt)[0]:
             return ""  # it is about this session's own work
         from cavemem.context import briefing
 

@@ -134,7 +134,7 @@ def _line(store: Store, reader: Reader, task: Task, with_outcome: bool, rank: in
         about.append(f"started in {session.worktree}")
     elif session.worktree != reader.worktree and not session.machine:
         about.append(f"in another worktree, {one_line(Place(session.worktree, '').name, 40)}")
-    elif not choosing.is_same_branch(session.branch, reader.branch):
+    elif task.is_open and not choosing.is_same_branch(session.branch, reader.branch):
         about.append(f"branch {one_line(session.branch, 40)}")
     about += (
         ["cut off by a usage limit"]

@@ -362,23 +362,31 @@ class _Writer:
 
     def _last_steps(self) -> Iterator[Line]:
         work = self._work
-        steps = self._records(work.last_steps) if work.in_turn else []
-        for record in steps[-1:]:
-            is_told = record.id in (
-                *work.jobs,
-                *(check.record for check in work.checks if check.outcome == "failed"),
-            )
-            if is_told or isinstance(record.step, Plan):
-                continue
-            if record.outcome != "failed":
-                yield Line("Last step: ", wording.step(record), record.id, _SUPPORT)
-            elif _found_nothing(record):
-                yield Line(
-                    "Last step, which found nothing: ", wording.step(record), record.id, _SUPPORT
-                )
-            else:
-                said = wording.step(record) + _errors(self._output(record), 2)
-                yield Line("Last step, which failed: ", said, record.id, _FAILURE)
+        told = (*work.jobs, *(one.record for one in work.checks if one.outcome == "failed"))
+        steps = self._records(work.last_steps)
+        last = steps.pop() if steps and work.in_turn else None
+        failed = [one for one in steps if one.outcome == "failed" and not _found_nothing(one)]
+        for record in failed[-1:] if not (last and last.outcome == "failed") else ():
+            later = [one for one in self._records(work.last_steps) if one.id > record.id]
+            is_retried = any(_verbs(record) & _verbs(one) for one in later)
+            if record.is_command and record.id not in told and not is_retried:
+                said = wording.step(record) + _errors(self._output(record), 1)
+                yield Line("One of the last steps failed: ", said, record.id, _SUPPORT)
+        if last is None or last.id in told or isinstance(last.step, Plan):
+            return
+        if last.outcome != "failed":
+            yield Line("Last step: ", wording.step(last), last.id, _SUPPORT)
+        elif _found_nothing(last):
+            yield Line("Last step, which found nothing: ", wording.step(last), last.id, _SUPPORT)
+        else:
+            said = wording.step(last) + _errors(self._output(last), 2)
+            yield Line("Last step, which failed: ", said, last.id, _FAILURE)
+
+
+def _verbs(record: Record) -> set[str]:
+    """Such as `git commit`, for each part of a command that acts."""
+    parts = shell.parse(record.step.line, "") if isinstance(record.step, Command) else []
+    return {" ".join(one.words[:2]) for one in parts if not one.only_looks()}
 
 
 def _found_nothing(record: Record) -> bool:

@@ -114,15 +114,18 @@ class Reports(Queries):
 
     def ended_jobs(self, calls: list[Record]) -> set[int]:
         """Of these calls that were started in the background, those whose end an IDE has announced."""
-        query = """SELECT s.id, substr(text, instr(text, '<tool-use-id>') + 13, 80)
-                   FROM records r JOIN sessions s ON s.key = r.session
+        query = """SELECT s.id, substr(text, 1, 400) FROM records r JOIN sessions s ON s.key = r.session
                    WHERE session IN (SELECT value FROM json_each(?)) AND kind = 'notice' AND ts >= ?"""
         values = (pack([call.session_key for call in calls]), min(call.ts for call in calls))
-        ended = {
-            digest(session, "tool_call", rest.partition("<")[0], "")
-            for session, rest in self._db.rows(query, values)
-        }
-        return {call.id for call in calls if call.event_key in ended}
+        ended = set()
+        for session, notice in self._db.rows(query, values):
+            use, job = (
+                notice.partition(f"<{tag}>")[2].partition("<")[0]
+                for tag in ("tool-use-id", "task-id")
+            )
+            key = digest(session, "tool_call", use, "")
+            ended |= {c.id for c in calls if c.event_key == key or (job and job in c.output)}
+        return ended
 
     def edits(self, project: int, path: str) -> list[FileEdit]:
         """The edits of a file, of a folder's files, or of those whose path ends so, newest first."""

@@ -29,6 +29,7 @@ _NOT_A_RUN = ("--version", "version", "--help", "help", "install", "clean")
 _VERBOSITY = ("-q", "-v", "-vv", "-x", "-s", "--verbose", "--quiet", "--no-header", "-count=1")
 _WHOLE_SUITE = ("./...", ".", "--workspace", "--all")
 _TUNING = ("-race", "-timeout=", "--timeout=", "-count=", "-cover")
+_SELECTING = ("-run", "-k", "-t")  # the same command with one of these runs only some of its tests
 _SUITES = ("pytest", "jest", "vitest", "rspec", "mypy")
 # These count even if the command exits with 0, as a careless script does.
 _FAILED_TESTS = (
@@ -97,6 +98,7 @@ def _run(parts: list[Simple], outcome: CheckOutcome, record: Record) -> Check:
     keys = tuple(f"{part.folder}\n{' '.join(_essence(part.words))}" for part in parts)
     suites = [(part.folder, _suite(_essence(part.words))) for part in parts if outcome == "ok"]
     covers = tuple(f"{at}\n{' '.join(suite)} " for at, suite in suites if suite)
+    covers += tuple(f"{key} {flag} " for key in keys for flag in _SELECTING if outcome == "ok")
     return Check(
         one_line(command, _MAX_COMMAND), folder, keys, outcome, record.id, record.ts, covers
     )

@@ -149,8 +149,10 @@ def _commits(simples: list[Simple], line: str, record: Record) -> list[str]:
     if any(simple.program == "git" and "commit" in simple.words[1:6] for simple in simples):
         found = [f"{hash_} {subject}" for hash_, subject in re.findall(_COMMIT, record.output)]
         message = re.search(_MESSAGE, line)
-        if not found and message and record.outcome == "ok" and re.search(r" (-q|--quiet)\b", line):
-            found = [_with_hash(message[1].rstrip("'"), record.output)]
+        piped = [text for start, text in shell.here_documents(line) if " commit " in start]
+        subject = message[1].rstrip("'") if message else "".join(piped).partition("\n")[0]
+        if not found and subject and record.outcome == "ok" and re.search(r" (-q|--quiet)\b", line):
+            found = [_with_hash(subject, record.output)]
     if any(simple.words[1:3] in (["pr", "create"], ["mr", "create"]) for simple in simples):
         found += _pull_requests(record)
     return found

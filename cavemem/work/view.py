@@ -47,11 +47,14 @@ def work_of(stretches: list[Stretch]) -> Work:
 
 
 def of_task(store: Store, task: Task, reader: str = "") -> View:
-    """A session that has only just taken the task up is shown it as it was left."""
+    """A session that has only just taken the task up is shown it as it was left.
+
+    Some IDEs take context only with the result of their first call.
+    """
     stretches = store.tasks.stretches(task.id)
     latest = facts.loads(stretches[-1].facts)
     taker = store.sessions.by_key(stretches[-1].session) if reader and stretches[1:] else None
-    if taker and taker.id == reader and not (latest.calls or latest.outcome):
+    if taker and taker.id == reader and not (latest.calls > 1 or latest.changed or latest.outcome):
         stretches.pop()
         last = max(stretches, key=lambda one: one.until)
         session = store.sessions.by_key(last.session) or task.session

@@ -11,9 +11,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpus
-from support.work import fix_rounding
+from support.transcripts import Claude
 
 RUNS = 41
+LONG_SESSION = 20_000  # events
 # A child's peak memory starts at its parent's, so a bare interpreter starts and measures the hook.
 _PEAK = """import os, sys
 print(os.wait4(os.posix_spawn("/bin/sh", ["sh", "-c", sys.argv[1]], os.environ), 0)[2].ru_maxrss)"""
@@ -34,25 +35,26 @@ def baseline(box):
     return cpu(box, [sys.executable, "-c", "pass"])
 
 
-def payload(box, event):
+def payload(box, event, prompt=""):
     fields = {
         "PostToolUse": {
             "tool_name": "Bash", "tool_use_id": uuid.uuid4().hex, "tool_input": {"command": "make test"},
             "tool_response": {"stdout": corpus.text(250), "stderr": ""},
         },
-        "UserPromptSubmit": {"prompt": corpus.text(12)},
+        "UserPromptSubmit": {"prompt": prompt or corpus.text(12)},
         "SessionStart": {"source": "startup"},
     }  # fmt: skip
-    session = box.session(None if event == "SessionStart" else "timed")
+    session = box.session(None if prompt or event == "SessionStart" else "timed")
     return json.dumps(session.payload(event, **fields[event]))
 
 
-def hook(box, event, label=""):
+def hook(box, event, label="", prompt=""):
     line = box.read(".claude/settings.json")["hooks"][event][0]["hooks"][0]["command"]
     ratio = median(
-        cpu(box, ["/bin/sh", "-c", line], payload(box, event)) / baseline(box) for _ in range(RUNS)
+        cpu(box, ["/bin/sh", "-c", line], payload(box, event, prompt)) / baseline(box)
+        for _ in range(RUNS)
     )
-    peak = peak_mib(box, f"{line} >/dev/null", payload(box, event))
+    peak = peak_mib(box, f"{line} >/dev/null", payload(box, event, prompt))
     print(f"{label or event:17} {ratio:4.2f}x  peak {peak:.1f} MiB")
 
 
@@ -62,12 +64,24 @@ def hooks(box):
     briefing = box.session().start()
     if box.log() or not box.search("make test") or not briefing or "\n# Unfinished" in briefing:
         sys.exit(f"the timed hooks did other work than was meant: {box.log()}")
-    session = box.session()
-    fix_rounding(session)
-    session.end()
-    if "\n# Unfinished task: Invoice" not in box.session().start():
-        sys.exit("the timed session start gives no hand-off")
-    hook(box, "SessionStart", "with a hand-off")
+    _long_session(box)
+    if "\n# Unfinished task: Port the parser" not in box.session().prompt("continue"):
+        sys.exit("the timed prompt gives no hand-off")
+    hook(box, "UserPromptSubmit", '"continue"', prompt="continue")
+
+
+def _long_session(box):
+    log = Claude(box, "long")
+    log.clock = time.time() - 3 * LONG_SESSION
+    for n in range(LONG_SESSION):
+        if n % 1000 == 0:
+            log.user("Port the parser to the new grammar.")
+        elif n % 3:
+            log.call("Bash", {"command": f"pytest tests/test_{n % 50}.py"}, corpus.text(30))
+        else:
+            log.edit(f"src/module{n % 300}.py")
+    log.at_rest()
+    box.cli("import", "--history", timeout=600)
 
 
 def commands(box):

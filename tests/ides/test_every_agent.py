@@ -69,13 +69,16 @@ def test_a_task_goes_from_claude_code_to_the_agent_and_back(box, ide, driver):
     assert skill.NAME in first.first_request
 
     script = [*ITS_WORK, *BEFORE_A_SEARCH.get(ide, ()), SEARCH, Say(ANSWER)]
+    if ide == "goose":  # it is briefed before its prompt, so it is handed only an unfinished task
+        box.cli("tasks", "reopen", "t1")
     prompt = opening_prompt(box, ide)
     if ide == "continue":
         script.insert(0, Shell(prompt.partition("first run: ")[2]))
     second = driver.run(box, prompt, script)
     assert second.exit_code == 0, second.stderr
-    # Grok Build takes context only with a tool's result.
-    briefed = second.last_request if ide in ("grok", "continue") else second.first_request
+    # Neither Grok Build nor Copilot CLI takes context with a prompt.
+    is_late = ide in ("grok", "copilot-cli", "continue")
+    briefed = second.last_request if is_late else second.first_request
     for told in ("Rename the billing module.", "Next: update its callers.", "ledger.py"):
         assert told in briefed
     assert "numbat" in second.results[-1]

@@ -206,3 +206,31 @@ def test_a_hint_shows_the_line_that_a_long_edit_changed(box, session):
     )
     session.shell("python importer.py", "ok")
     assert "now: last = read_cell(row)" in box.session().shell("python importer.py", error, code=1)
+
+
+def test_a_job_is_also_known_by_the_id_that_it_was_given(box, session):
+    started = {"command": "./soak.sh", "run_in_background": True}
+    session.tool("Bash", started, {"stdout": "Running in background with ID: b7x2k9"})
+    session.prompt("<task-notification><task-id>b7x2k9</task-id></task-notification>")
+    session.edit("importer.py")
+    assert "soak.sh" not in text(box)
+
+
+def test_a_pass_replaces_the_failure_of_some_of_the_same_tests(box, session):
+    session.shell("go test ./rows -run TestBlank", "--- FAIL: TestBlank", code=1)
+    session.shell("go test ./rows", "ok  rows 0.1s")
+    assert verdicts(box) == {"go test ./rows": "ok"}
+
+
+def test_a_quiet_commit_with_a_piped_message_is_named(box, session):
+    session.shell("git commit -q -F - <<'EOF'\nSkip blank rows\n\nThey broke it.\nEOF")
+    assert "Committed: Skip blank rows (" in text(box)
+
+
+@pytest.mark.parametrize("is_retried", [False, True])
+def test_a_failure_just_before_the_last_step_is_told_unless_it_was_retried(
+    box, session, is_retried
+):
+    session.shell("git commit -m Skip", "error: the hook refused it", code=1)
+    session.shell("git commit -m Skip --no-verify" if is_retried else "git log -1")
+    assert ("the hook refused it" in text(box)) != is_retried

@@ -262,3 +262,17 @@ def test_an_agent_corrects_its_task_but_not_what_the_user_has_chosen(box):
         box.cli("tasks", "rename", "t1", "Mine")
         server.call("summarize", session_id="s1", title="The agent's")
     assert listed(box) == [("Mine", "unfinished")]
+
+
+@pytest.mark.parametrize("prompt_comes_first", [True, False])
+def test_an_ide_whose_prompts_take_no_reply_still_gets_the_task_once(box, prompt_comes_first):
+    begun(box).answer("It skips them. Next: the exporter.")
+    common = {"sessionId": "c1", "cwd": str(box.project)}
+    call = {"toolName": "bash", "toolArgs": {"command": "ls"}, "toolResult": {}}
+    events = [("sessionStart", {}), ("userPromptSubmitted", {"prompt": "Carry on."})]
+    events = [*events[:: -1 if prompt_comes_first else 1], *[("postToolUse", call)] * 2]
+    replies = [
+        box.hook("copilot-cli", name, common | fields | {"timestamp": n})
+        for n, (name, fields) in enumerate(events, 1)
+    ]
+    assert "".join(replies).count(f"# Finished task: {ASKED}") == 1
