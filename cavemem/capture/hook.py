@@ -149,7 +149,8 @@ class _Hook:
             if filed:
                 self._follow_up(store, event, filed)
             noted = self._noted_files(store, filed, draft, rules)
-            if not (noted or self._may_reply(event, draft, rules)):
+            is_owed = filed and not rules.with_prompts and store.records.is_first_call(filed)
+            if not (noted or is_owed or self._may_reply(event, draft, rules)):
                 return ""
             from cavemem.capture.replies import Replier
 

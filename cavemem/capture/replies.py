@@ -40,8 +40,10 @@ class Replier:
             first = self._briefing(prompt)
         elif is_new and prompt:
             first = self._handoff(prompt)
-        elif is_new and not self._rules.with_prompts:
-            first = self._handoff(self._prompt_before_first_call())
+        elif is_new and self._filed and not self._rules.with_prompts:
+            # Its prompt took no reply, so the hand-off comes with the first result.
+            for asked in self._store.records.latest(self._filed.session, "prompt", 1):
+                first = self._handoff(asked.text)
         if is_new and draft and self._filed and not phrases.only_steers(prompt):
             room = min(self._room - tokens.estimate(first), self._settings["context.recallTokens"])
             hint = self._hint(draft, self._filed, room)
@@ -126,16 +128,6 @@ class Replier:
             return None
         # Nobody has said that a colleague's task is this user's.
         return None if task.session.is_a_colleagues else task
-
-    def _prompt_before_first_call(self) -> str:
-        """In some IDEs a prompt takes no reply, so its hand-off comes with the first result."""
-        assert self._filed
-        records, session = self._store.records, self._filed.session
-        call = records.earliest(session, "tool_call")
-        prompts = (
-            records.latest(session, "prompt", 1) if call and call.id == self._filed.record else []
-        )
-        return prompts[0].text if prompts else ""
 
     def _handoff(self, prompt: str) -> str:
         """The full hand-off, if this prompt continues another session's task."""

@@ -11,7 +11,7 @@ from cavemem.context.tokens import estimate
 from cavemem.store import Store
 from cavemem.store.model import Record
 from cavemem.store.steps import Command, Plan, Proposal
-from cavemem.work import choosing, phrases
+from cavemem.work import checks, choosing, phrases
 from cavemem.work.choosing import Reader
 from cavemem.work.facts import Turn, Work
 from cavemem.work.view import View
@@ -40,7 +40,7 @@ _TITLES = {
     "closed": "Closed task",
 }
 _MARKS = {"in_progress": "[~] ", "pending": "[ ] "}
-_FINDERS = ("grep", "rg", "which", "type", "test", "[", "pgrep", "diff", "cmp")
+_FINDERS = ("grep", "rg", "which", "type", "test", "[", "pgrep", "diff", "cmp", "-v")  # command -v
 
 
 def build(
@@ -386,7 +386,7 @@ class _Writer:
 def _verbs(record: Record) -> set[str]:
     """Such as `git commit`, for each part of a command that acts."""
     parts = shell.parse(record.step.line, "") if isinstance(record.step, Command) else []
-    return {" ".join(one.words[:2]) for one in parts if not one.only_looks()}
+    return {" ".join(checks.essence(one.words)[:2]) for one in parts if not one.only_looks()}
 
 
 def _found_nothing(record: Record) -> bool:

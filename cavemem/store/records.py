@@ -16,6 +16,7 @@ from cavemem.store.model import (
     WRITTEN,
     Cleared,
     Draft,
+    Filed,
     Record,
     chronologically,
 )
@@ -239,6 +240,10 @@ class Records(Queries):
     def earliest(self, session: int, kind: str) -> Record | None:
         clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT 1"
         return self._first(clause, session, kind)
+
+    def is_first_call(self, filed: Filed) -> bool:
+        first = self.earliest(filed.session, "tool_call")
+        return first is not None and first.id == filed.record
 
     def preceding(self, record: Record, kind: str, limit: int) -> list[Record]:
         """The earlier records of a kind in the same session, the nearest first."""

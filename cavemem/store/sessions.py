@@ -5,7 +5,6 @@ from typing import NamedTuple
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import HIDDEN, Session, Visit
-from cavemem.store.tasks import Tasks
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
 _NO_LIMIT = -1
@@ -76,6 +75,8 @@ class Sessions(Queries):
             self._db.run(relink, (earlier, key))
             self._db.run("DELETE FROM injections WHERE session = ?", (key,))
             self._db.run("DELETE FROM states WHERE session = ?", (key,))
+            from cavemem.store.tasks import Tasks  # a capture hook has no use for it
+
             Tasks(self._db).remove(key)
 
     def checkout_of(self, key: int) -> int | None:

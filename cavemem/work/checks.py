@@ -95,8 +95,8 @@ def _run(parts: list[Simple], outcome: CheckOutcome, record: Record) -> Check:
         or command.startswith("do ")
     ):
         command, folder = record.input.removeprefix("$ "), ""  # the parts would mislead
-    keys = tuple(f"{part.folder}\n{' '.join(_essence(part.words))}" for part in parts)
-    suites = [(part.folder, _suite(_essence(part.words))) for part in parts if outcome == "ok"]
+    keys = tuple(f"{part.folder}\n{' '.join(essence(part.words))}" for part in parts)
+    suites = [(part.folder, _suite(essence(part.words))) for part in parts if outcome == "ok"]
     covers = tuple(f"{at}\n{' '.join(suite)} " for at, suite in suites if suite)
     covers += tuple(f"{key} {flag} " for key in keys for flag in _SELECTING if outcome == "ok")
     return Check(
@@ -132,7 +132,7 @@ def _by_output(checks: list[Simple], simples: list[Simple], record: Record) -> C
     return "ok" if is_whole and len(checks) == 1 and re.search(_SUCCESS, output) else "unknown"
 
 
-def _essence(words: list[str]) -> list[str]:
+def essence(words: list[str]) -> list[str]:
     """The program and its arguments, without launchers and flags that only change the output."""
     if "--" in words[:-1] and words[1] in ("exec", "x", "run") and words[0] in _ENVIRONMENTS:
         words = words[words.index("--") + 1 :]
@@ -148,7 +148,7 @@ def _essence(words: list[str]) -> list[str]:
 
 
 def _is_check(words: list[str]) -> bool:
-    program, *arguments = _essence(words) or [""]
+    program, *arguments = essence(words) or [""]
     if any(word in _NOT_A_RUN for word in arguments[:1]):
         return False
     if program in _CHECKERS:

@@ -86,7 +86,7 @@ def _after_command(work: Work, record: Record, step: Command, worktree: str) -> 
     if simples and simples[-1].then == "&":
         work = work._replace(jobs=(*work.jobs, record.id)[-FEW:])
     if record.outcome != "failed" and not record.details.agent:
-        read = [path for simple in simples for path in simple.read()]
+        read = [path for simple in simples if simple.then != "||" for path in simple.read()]
         work = _with_reads(work, _inside(read, worktree), record)
     return _with_commits(work, _commits(simples, line, record), record)
 

@@ -71,6 +71,7 @@ def hooks(box):
 
 
 def _long_session(box):
+    box.cli("tasks", "close", *(task["id"] for task in box.json("tasks")["tasks"]))
     log = Claude(box, "long")
     log.clock = time.time() - 3 * LONG_SESSION
     for n in range(LONG_SESSION):
