@@ -38,6 +38,7 @@ def after(store: Store, event: Event, filed: Filed) -> None:
     if event.tool and "mem_" in event.tool.output:
         _name_session_of_note(store, event.tool, filed.session)
     if event.kind in ("start", "answer", "end"):
+        store.jobs.add("learn")
         store.request_sync()
     else:
         store.wake_worker()
@@ -66,6 +67,10 @@ def _name_session_of_note(store: Store, call: ToolCall, session: int) -> None:
     if record and clock.now() - record.ts < _JUST_SAVED_MS:
         with store.transaction():
             store.records.name_session(record.id, session)
+            if record.kind == "rule" and record.origin == "user" and not record.session_key:
+                from cavemem.rules.saving import hold_for_review
+
+                hold_for_review(store, record)  # the command could not tell that an agent ran it
 
 
 def _wake_for_notes(store: Store, project: int) -> None:
@@ -111,6 +116,5 @@ def _queue_closing_jobs(store: Store, session: int) -> None:
     settings = store.home.settings
     if settings["llm.provider"] != "none":
         store.jobs.add("summarize", session)
-        store.jobs.add("distill", session)
     if any(settings[key] for key in SPECS if key.startswith("retention.")):
         store.jobs.add("prune")

@@ -95,7 +95,9 @@ class Replier:
     def _caught_up_reader(self) -> Reader:
         place = self._visit.place
         project = self._store.projects.find(place) or GLOBAL
-        reader = Reader(project, place.worktree, place.branch, self._visit.session)
+        reader = Reader(
+            project, place.worktree, place.branch, self._visit.session, ide=self._visit.ide
+        )
         live_transcripts.bring_up_to_date(self._store, reader)
         return reader
 

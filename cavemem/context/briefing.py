@@ -1,4 +1,4 @@
-"""What a new session is told: the rules, and one line for each open or very recent task."""
+"""What a new session is told: the rules, the project card, and one line for each open or very recent task."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -6,8 +6,9 @@ from typing import NamedTuple
 from cavemem.base import clock, frame
 from cavemem.base.project import Place, locate
 from cavemem.base.text import one_line
-from cavemem.context import doubts, knowledge, wording
+from cavemem.context import card, doubts, wording
 from cavemem.context.budget import Bid, Block, Context, Line, fit
+from cavemem.context.knowledge import Knowledge
 from cavemem.context.tokens import estimate
 from cavemem.store import Store
 from cavemem.store.tasks import Task
@@ -39,22 +40,29 @@ def build(store: Store, reader: Reader, handed_over: Task | None, budget: Budget
         introduction += f" This session's id: {one_line(reader.session, 80)}"
     doubt = _doubt(store, reader)
     introduction += f"\n{doubt}" if doubt else ""
-    overhead = estimate(frame.wrap(introduction + "\n\n\n\n"))
-    blocks = knowledge.blocks(store, reader)
-    first = ""
-    cited: list[int] = []
-    room = min(budget.briefing, budget.total) - overhead
+    overhead = estimate(frame.wrap(introduction + "\n\n" * 4))
+    known, room = Knowledge(store, reader), budget.total - overhead
+    # If the IDE takes little, the rules leave most of it to the task.
+    most = min(store.home.settings["context.ruleTokens"], room // 3 if handed_over else room)
+    rules, cited = fit([known.rules()], most, more="`cavemem notes --type rule` lists all.")
+    room -= estimate(rules)
+    worked = card.tell(store, reader)
+    worked = worked if estimate(worked.text) < room // 3 else Context()
+    room -= estimate(worked.text)
+    blocks, first = known.notes(), ""
+    usual = min(budget.briefing - overhead, room)
     if handed_over:
-        reserved = min(room, sum(line.least_cost() for block in blocks for line in block.lines))
-        tokens = min(budget.handoff, budget.total - overhead - reserved)
-        first, cited = _handoff(store, reader, handed_over, tokens, ())
-        room = min(room, budget.total - overhead - estimate(first))
+        reserved = min(usual, sum(line.least_cost() for block in blocks for line in block.lines))
+        first, told = _handoff(store, reader, handed_over, min(budget.handoff, room - reserved), ())
+        cited += told
+        usual = min(usual, room - estimate(first))
     blocks.append(_tasks(store, reader, budget.tasks, cited))
-    body, more = fit(blocks, room, more="`cavemem tasks` and `cavemem notes` list them.")
-    if not (first or body or doubt):
+    body, more = fit(blocks, usual, more="`cavemem tasks` and `cavemem notes` list them.")
+    parts = list(filter(None, [first, rules, worked.text, body]))
+    if not (parts or doubt):
         return Context()
     return Context(
-        frame.wrap("\n\n".join(filter(None, [introduction, first, body]))), (*cited, *more)
+        frame.wrap("\n\n".join([introduction, *parts])), (*cited, *worked.records, *more)
     )
 
 

@@ -8,7 +8,7 @@ from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.search.recall import recall
 from cavemem.search.related import terms_of
 from cavemem.store import Store
-from cavemem.store.model import Filed, Record
+from cavemem.store.model import LOCAL, Filed, Record
 from cavemem.store.scope import Scope
 
 MAX_NOTES = 3
@@ -30,7 +30,7 @@ def for_prompt(
     def is_news(record: Record) -> bool:
         is_own = record.session_key == filed.session and record.ts >= since
         is_current = record.status in ("confirmed", "resolved") and not record.superseded_by
-        return is_current and not is_own and record.id not in shown
+        return is_current and not is_own and record.id not in shown and record.kind not in LOCAL
 
     similar = worker_socket.ask(store.home, filed.project, prompt)
     if similar:
@@ -91,5 +91,6 @@ def lines(notes: list[Record], worktree: str) -> list[Line]:
         if staleness.is_stale(note, worktree):
             marks.append("its files have changed since")
         bids = tuple(Bid(rank + n * MAX_NOTES, width) for n, width in enumerate(_WIDTHS))
-        found.append(Line(f"- {note.kind} ({', '.join(marks)}): ", note.text, note.id, bids))
+        kind = "note" if note.kind == "rule" and not note.is_users_rule else note.kind
+        found.append(Line(f"- {kind} ({', '.join(marks)}): ", note.text, note.id, bids))
     return found

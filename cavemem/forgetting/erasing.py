@@ -9,6 +9,7 @@ from cavemem.forgetting import summaries
 from cavemem.forgetting.places import Places, delete_if
 from cavemem.forgetting.traces import Traces
 from cavemem.ingest import live_transcripts
+from cavemem.learning import card, lessons
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.model import Record
@@ -47,6 +48,8 @@ def delete(store: Store, ids: Iterable[int], phrase: str = "") -> Erased:
     for record in doomed:
         store.erasure.forget(record)
     deprecated = [old for old, new in replaced if keep_replaced(store, old.id, new.origin)]
+    card.drop(store, doomed)
+    doomed += lessons.after_forgetting(store, doomed)
     dropped = summaries.clean(store, [record for record in doomed if _is_a_source(record)])
     for key in {record.session_key for record in doomed if record.session_key}:
         store.sessions.delete_if_empty(key)

@@ -8,11 +8,12 @@ from cavemem.ingest import arguments
 from cavemem.plugin.events import ToolCall
 
 # On a pipe, these print lines of JSON, a framed text, or a listing. So their output can be told.
-_WITH_A_KNOWN_FORM = """auto-save blame distill edit export forget handoff load-context notes recall
+_WITH_A_KNOWN_FORM = """auto-save blame edit export forget handoff load-context notes recall
     recover redact remember review search sessions show""".split()
 _COMMANDS = [
     *_WITH_A_KNOWN_FORM,
     "continue",
+    "distill",
     "tasks",
     "team",
 ]  # all that can take or print a record's text

@@ -8,7 +8,7 @@ from cavemem.base.text import well_formed
 from cavemem.privacy import secrets
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
-from cavemem.store.model import CAPTURED, GLOBAL, KINDS, STATUSES, WRITTEN, kind_named
+from cavemem.store.model import GLOBAL, KINDS, STATUSES, WRITTEN, kind_named
 
 MAX_RESULTS = 1000
 MAX_FIELD_BYTES = 10_240
@@ -62,7 +62,7 @@ def checked_kinds(names: Iterable[str]) -> tuple[str, ...]:
 
 def written_kind(name: str) -> str:
     kind = checked_kind(name)
-    if kind in CAPTURED:
+    if kind not in WRITTEN:
         raise CavememError(f"A {kind} is captured, not written. Choose: {', '.join(WRITTEN)}.")
     return kind
 

@@ -9,9 +9,10 @@ from cavemem.base import clock
 from cavemem.base.home import Home
 from cavemem.base.project import Place
 from cavemem.context.budget import Context
+from cavemem.learning import card
 from cavemem.memory import forgetting, grouping, replies, retention, tasks, views
 from cavemem.memory.arguments import Agent, Filter, Selection, checked_kinds, checked_limit
-from cavemem.memory.models import embeddings
+from cavemem.memory.models import distilling, embeddings
 from cavemem.memory.notes import reviews, saving, summaries, versions
 from cavemem.memory.reading import (
     all_stores,
@@ -31,7 +32,7 @@ from cavemem.memory.workspace import (
 )
 from cavemem.store import Store
 from cavemem.store.knowledge import without_resolution
-from cavemem.store.model import Record
+from cavemem.store.model import LOCAL, WRITTEN, Record
 from cavemem.store.sessions import SessionFilter
 from cavemem.store.tasks import Task
 
@@ -79,8 +80,14 @@ class Memory:
         files: Iterable[str] = (),
         *,
         everywhere: bool = False,
+        quote: str | None = None,
     ) -> replies.Saved:
-        """Save text as it is. It supersedes the current record on the same topic."""
+        """Save text as it is. It supersedes the current record on the same topic.
+
+        With `quote`, which is what the user has typed, it is proposed as a lesson.
+        """
+        if quote:
+            return saving.propose_lesson(self._workspace, text, quote)
         return saving.remember(self._workspace, text, type or "note", topic, files, everywhere)
 
     def remember_typed(
@@ -230,9 +237,12 @@ class Memory:
             tasks.correct_own(self._workspace, session_id, title, status)
         return summaries.summarize(self._workspace, session_id, said, key_files, tags, use_model)
 
-    def distill(self, limit: int = 10) -> int:
-        """Have the language model propose knowledge from the latest sessions. Returns how much."""
-        return summaries.distill(self._workspace, limit)
+    def distill(self, limit: int | None = None) -> int:
+        """Have the language model propose lessons, and return how many it did.
+
+        It reads what the user has typed since the last run, or in the latest `limit` sessions.
+        """
+        return len(self.distill_with_model(None, limit, lambda step: None)["proposed"])
 
     def pending(self, *, all_projects: bool = False) -> list[replies.Record]:
         """List the records that await review."""
@@ -241,7 +251,7 @@ class Memory:
 
     def review(self, id: int | str, action: str, resolution: str | None = None) -> replies.Reviewed:
         """Change a record's status: `confirm`, `deprecate`, `resolve`, or `reject`, which forgets it."""
-        return reviews.review(self.store, id, action, resolution)
+        return reviews.review(self.store, id, action, resolution, self._workspace.author)
 
     def forget(self, *ids: int | str) -> replies.Forgotten:
         """Delete records, with their traces in summaries, the index, the spool and the file."""
@@ -323,7 +333,9 @@ class Memory:
         return all_stores.proposals(self._workspace, all_projects)
 
     def notes(self, kinds: Iterable[str], limit: int, offset: int = 0) -> list[replies.Record]:
-        kinds, limit = checked_kinds(kinds), checked_limit(limit, 1)
+        card.refresh(self.store, self._workspace.project_id())
+        kinds = checked_kinds(tuple(kinds) or WRITTEN + LOCAL)
+        limit = checked_limit(limit, 1)
         found = self.store.reports.current_notes(self._workspace.project_id(), kinds, limit, offset)
         return list(map(views.whole, found))
 
@@ -383,6 +395,23 @@ class Memory:
 
     def joining_advice(self, name: str = "") -> list[str]:
         return grouping.advice(self._workspace, name)
+
+    def digest(self, since: str | None, part: int | None) -> replies.Digest:
+        return distilling.digest_of(self._workspace, since, part)
+
+    def digest_as_text(self, digest: replies.Digest) -> str:
+        return distilling.as_text(digest)
+
+    def apply_lessons(self, reply: str) -> replies.Distilled:
+        return distilling.apply(self._workspace, reply)
+
+    def distill_with_model(
+        self, since: str | None, sessions: int | None, tell: Callable[[str], object]
+    ) -> replies.Distilled:
+        return distilling.run(self._workspace, since, sessions, tell)
+
+    def undistilled(self) -> int:
+        return distilling.unread(self._workspace)
 
     def counts(self) -> dict[str, int]:
         """The project's records, by kind."""

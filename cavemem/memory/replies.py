@@ -33,6 +33,7 @@ class Record(Heading):
     everywhere: NotRequired[bool]
     ide: NotRequired[str]
     topic: NotRequired[str]
+    sessions: NotRequired[int]
     fields: NotRequired[dict[str, Any]]
     length: NotRequired[int]
     next_offset: NotRequired[int]
@@ -107,6 +108,35 @@ class Reviewed(TypedDict):
     deleted_backups: NotRequired[list[str]]
 
 
+class Message(TypedDict):
+    """Something that the user typed, or a quotation from it."""
+
+    id: int
+    session_id: str
+    text: str
+
+
+class Digest(TypedDict):
+    instructions: str
+    messages: list[Message]
+    parts: int
+
+
+class Lesson(TypedDict):
+    id: int
+    text: str
+
+
+class RejectedLesson(TypedDict):
+    text: str
+    reason: str
+
+
+class Distilled(TypedDict):
+    proposed: list[Lesson]
+    rejected: list[RejectedLesson]
+
+
 class Proposal(TypedDict):
     """A pending record, with the records that it would replace, or that are newer than it."""
 
@@ -114,6 +144,7 @@ class Proposal(TypedDict):
     proposer: str
     replaces: list[Record]
     overtaken_by: list[Record]
+    quotes: list[Message]
     project: NotRequired[str]
     ref: NotRequired[str]
 

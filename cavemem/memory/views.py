@@ -6,7 +6,7 @@ from cavemem.base import clock
 from cavemem.base.text import one_line
 from cavemem.memory import replies
 from cavemem.store import fields
-from cavemem.store.model import CAPTURED, GLOBAL, Record, Session
+from cavemem.store.model import AGENT_NOTE, CAPTURED, CARD, GLOBAL, Record, Session
 
 _PREVIEW_WIDTH = 80
 
@@ -54,7 +54,11 @@ def whole(record: Record) -> replies.Record:
         reply["everywhere"] = True
     if record.topic:
         reply["topic"] = record.topic
-    shown = fields.public(record.details)
+    if record.details.seen:
+        reply["sessions"] = record.details.seen
+    if record.kind == AGENT_NOTE:
+        reply["ide"] = record.source
+    shown = {} if record.kind == CARD else fields.public(record.details)
     if shown:
         reply["fields"] = shown
     return reply

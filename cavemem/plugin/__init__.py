@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 _FUNCTIONS = (
     "allowed_tools grouped_hooks hookimpl javascript_plugin off_by_variable paths_in "
-    "shared_skills usual_sample"
+    "shared_skills usual_sample find_program items_in markdown_in"
 ).split()
 
 if TYPE_CHECKING:

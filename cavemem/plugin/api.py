@@ -1,5 +1,6 @@
 """The public names of `cavemem.plugin`."""
 
+from cavemem.base.executables import find as find_program
 from cavemem.plugin.changes import (
     Approval,
     Block,
@@ -17,6 +18,7 @@ from cavemem.plugin.changes import (
 from cavemem.plugin.configs import ConfigFile, Configs, Json, Toml, Yaml
 from cavemem.plugin.extensions import Command, Destination, Importer, SecretPattern
 from cavemem.plugin.ide import API_VERSION, Client, Finding, Ide
+from cavemem.plugin.own_notes import OwnNote, items_in, markdown_in
 from cavemem.plugin.providers import (
     Embedder,
     LanguageModel,

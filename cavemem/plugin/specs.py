@@ -1,6 +1,6 @@
 """The hooks that a plugin may implement. Each takes only the arguments that it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pluggy
 
@@ -8,6 +8,7 @@ from cavemem.plugin.changes import Change, Move, Remove
 from cavemem.plugin.configs import Configs
 from cavemem.plugin.extensions import Command, Importer, SecretPattern
 from cavemem.plugin.ide import Finding, Ide
+from cavemem.plugin.own_notes import OwnNote
 from cavemem.plugin.providers import Embedder, LanguageModel, Provider
 from cavemem.plugin.target import Target
 from cavemem.plugin.transcripts import Transcript
@@ -66,6 +67,11 @@ def cavemem_embedders() -> Iterable[Provider[Embedder]] | None:
 @hookspec
 def cavemem_transcripts(target: Target) -> Iterable[Transcript] | None:
     """Yield the IDE's transcripts of past sessions, of every project."""
+
+
+@hookspec
+def cavemem_own_notes(target: Target, folders: Sequence[str]) -> Iterable[OwnNote] | None:
+    """Yield what the agent has noted in its own memory. `folders` are those that cavemem knows."""
 
 
 @hookspec

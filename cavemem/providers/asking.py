@@ -14,18 +14,21 @@ MAX_CHARACTERS = 24_000
 FIRST_PAUSE = 0.5  # seconds; it doubles
 _ATTEMPTS = 4
 _RETRIES = 3  # of those, for anything but a text that must be shortened
+_MAX_OBJECTS = 200  # that are tried in one reply
 _THREAD = "cavemem provider"
 Result = TypeVar("Result")
 
 
-def ask(model: LanguageModel, instructions: str, text: str, seconds: float) -> dict[str, Any]:
+def ask(
+    model: LanguageModel, instructions: str, text: str, seconds: float, key: str = ""
+) -> dict[str, Any]:
     """`text` must have passed the privacy gate. Raises ProviderError."""
     deadline = time.monotonic() + seconds
     size = MAX_CHARACTERS
     for attempt in range(_ATTEMPTS):
         left, sent = deadline - time.monotonic(), head_and_tail(text, size)
         try:
-            return _object_in(within(left, model.complete, instructions, sent, left))
+            return object_in(within(left, model.complete, instructions, sent, left), key)
         except ProviderError as error:
             pause = max(error.wait, FIRST_PAUSE * 2**attempt) if error.remedy == "retry" else 0
             allowed = _ATTEMPTS if error.remedy == "shorten" else _RETRIES
@@ -66,11 +69,23 @@ def has_abandoned_calls() -> bool:
     return any(thread.name == _THREAD for thread in threading.enumerate())
 
 
-def _object_in(reply: object) -> dict[str, Any]:
-    """Small models fence their JSON, or chat and think around it."""
+def object_in(reply: object, key: str = "") -> dict[str, Any]:
+    """Models fence their JSON, or chat and think around it. With `key`, the last object that has it."""
     text = str(reply).rpartition("</think>")[2]
-    try:
-        found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, text.index("{"))[0]
-    except (ValueError, RecursionError):
-        raise ProviderError("The model's reply held no JSON object.", "skip") from None
-    return found
+    decoder, position, found = json.JSONDecoder(strict=False), 0, None
+    for _ in range(_MAX_OBJECTS):
+        position = text.find("{", position)
+        if position < 0 or (found is not None and not key):
+            break
+        try:
+            value, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError):
+            if not key:  # what is inside a broken object is not the reply
+                break
+            position += 1
+        else:
+            found = value if not key or key in value else found
+    if found is None:
+        wanted = f' with "{key}"' if key else ""
+        raise ProviderError(f"The model's reply held no whole JSON object{wanted}.", "skip")
+    return dict(found)

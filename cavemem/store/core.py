@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from cavemem.store.erasure import Erasure
     from cavemem.store.injections import Injections
     from cavemem.store.knowledge import Knowledge
+    from cavemem.store.learning import Learning
     from cavemem.store.outbox import Outbox
     from cavemem.store.postings import Postings
     from cavemem.store.profiles import Profiles
@@ -59,6 +60,7 @@ class Store:
     erasure: "Erasure"
     injections: "Injections"
     knowledge: "Knowledge"
+    learning: "Learning"
     outbox: "Outbox"
     postings: "Postings"
     profiles: "Profiles"

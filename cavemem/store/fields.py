@@ -11,7 +11,7 @@ from typing import Any
 
 from cavemem.base import clock, ids
 from cavemem.privacy.gate import Gate
-from cavemem.store.model import NO_DETAILS, Cleared, Details, Draft
+from cavemem.store.model import NO_DETAILS, Cleared, Details, Draft, Quotation
 from cavemem.store.steps import (
     Call,
     Command,
@@ -41,6 +41,9 @@ STRUCTURE = (
     "version_of",
     "dismissed",
     "copied",
+    "quotes",
+    "seen",
+    "accepted",
 )
 # Replies leave these out: they repeat the text, or mean nothing to a reader.
 _INTERNAL = (*STRUCTURE, "action", "by", "command", "derived", "error", "hashes", "raw")
@@ -81,6 +84,14 @@ _ITEMS = _Form(
     lambda rows: tuple(PlanItem(*row) for row in rows if row[1] in _ITEM_STATUSES),
     lambda items: [list(item if item.id else item[:2]) for item in items],
 )
+_QUOTES = _Form(
+    lambda value: (
+        type(value) is list
+        and all(type(row) is list and list(map(type, row)) == [str, int, int] for row in value)
+    ),
+    lambda rows: tuple(map(Quotation._make, rows)),
+    lambda quotes: list(map(list, quotes)),
+)
 # The fields of `Details`, apart from its call and its attributes. An empty one is not stored.
 _DETAILS = {
     "agent": _TEXT,
@@ -91,6 +102,9 @@ _DETAILS = {
     "rewound_to": _NUMBER,
     "derived": _FLAG,
     "raw": _FLAG,
+    "quotes": _QUOTES,
+    "seen": _NUMBER,
+    "accepted": _FLAG,
     "resolution": _TEXT,
     "version_of": _TEXT,
     "dismissed": _FLAG,

@@ -6,7 +6,7 @@ from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
 from cavemem.store.database import Database
 
-JobKind = Literal["summarize", "distill", "extract", "prune", "sync"]
+JobKind = Literal["summarize", "learn", "extract", "prune", "sync"]
 
 
 class Job(NamedTuple):
@@ -48,7 +48,9 @@ class Jobs:
         self._db.run(update, (until, job.kind, job.subject))
 
     def postpone_model_jobs(self, until: int) -> None:
-        self._db.run("UPDATE jobs SET not_before = ? WHERE kind NOT IN ('prune', 'sync')", (until,))
+        self._db.run(
+            "UPDATE jobs SET not_before = ? WHERE kind IN ('summarize', 'extract')", (until,)
+        )
 
     def finish(self, job: Job) -> None:
         """Remove a job that has been postponed. One that was added again meanwhile stays."""

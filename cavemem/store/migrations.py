@@ -274,6 +274,7 @@ def _format_3(db: Database) -> None:
     """Tombstones of sessions and projects, checkouts, and tasks."""
     _add_checkouts(db)
     _add_tasks(db)
+    db.run("DELETE FROM jobs WHERE kind = 'distill'")  # of single sessions
     db.run("REPLACE INTO notes SELECT ?, ifnull(max(id), 0) FROM records", (UNCHECKED,))
     db.run(
         """CREATE TABLE dated_tombstones (

@@ -30,7 +30,10 @@ WRITTEN = (
     "change",
     "rule",
 )
-KINDS = CAPTURED + WRITTEN
+CARD = "card"  # a line of the project card
+AGENT_NOTE = "agent_note"  # from an agent's own memory files
+LOCAL = (CARD, AGENT_NOTE)  # each machine works these out for itself, so they never travel
+KINDS = CAPTURED + WRITTEN + LOCAL
 ORIGINS = ("user", "agent", "tool", "import", "team", "ide", "subagent")
 STATUSES = ("pending", "confirmed", "deprecated", "resolved")
 ACTIVE_MS = 30 * 60_000  # a killed IDE sends no end event, so silence has to tell
@@ -52,6 +55,14 @@ def kind_named(name: str) -> str | None:
     return None
 
 
+class Quotation(NamedTuple):
+    """A place in what the user typed. The words are not copied, so they go with their record."""
+
+    uuid: str
+    start: int
+    end: int
+
+
 class Details(NamedTuple):
     """What is known about a record besides its text."""
 
@@ -62,9 +73,10 @@ class Details(NamedTuple):
     parts: Mapping[str, str] = {}  # of a summary, such as `next_steps`
     by: str = ""  # what wrote a summary: `rules`, `model` or `author`; empty for an IDE's own
     derived: bool = False  # cavemem or its model worked it out from other records
-    raw: bool = (
-        False  # it was pasted in or taken from a prompt, so it is never shared automatically
-    )
+    raw: bool = False  # pasted in or taken from a prompt, so it is never shared automatically
+    quotes: tuple[Quotation, ...] = ()  # on which a lesson rests
+    seen: int = 0  # in how many sessions a lesson or a line of the card was seen
+    accepted: bool = False  # an agent or a model proposed it, and the user has confirmed it
     rewound_to: int = 0  # for a stop: the user took back all that came since this time
     resolution: str = ""  # the answer to a question
     version_of: str = ""  # for an edited note: the UUID of its first version
@@ -165,6 +177,8 @@ class Record(NamedTuple):
         """Whom it came from, for a reader."""
         if self.details.author:
             return f"colleague {self.details.author}"
+        if self.kind == AGENT_NOTE:
+            return str(self.details.attributes.get("noted_by"))
         if self.details.version_of:  # it has the session of its first version
             return self.origin
         return self.ide or self.origin
@@ -173,6 +187,20 @@ class Record(NamedTuple):
     def is_current(self) -> bool:
         """Whether sessions are told of it."""
         return self.status == "confirmed" and not self.superseded_by
+
+    @property
+    def is_users_rule(self) -> bool:
+        """Whether the user has stated or confirmed it."""
+        return self.kind == "rule" and (self.origin == "user" or self.details.accepted)
+
+    @property
+    def typed(self) -> str:
+        """The user's own words in it: a prompt, or the reason for a refusal."""
+        if self.details.agent or self.origin == "team":
+            return ""
+        if self.kind == "prompt":
+            return self.text
+        return self.output if self.kind == "tool_call" and self.outcome == "declined" else ""
 
     @property
     def is_shared_task(self) -> bool:

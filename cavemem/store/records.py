@@ -11,6 +11,7 @@ from cavemem.store.index import Index
 from cavemem.store.model import (
     EVENTS,
     HIDDEN,
+    LOCAL,
     NO_DETAILS,
     TASK_CHANGE,
     WRITTEN,
@@ -197,9 +198,9 @@ class Records(Queries):
 
     def changed_since(self, ts: int, sessions: list[int]) -> list[int]:
         """The records of these sessions, and those that were made, revised or overruled since."""
-        query = """SELECT id FROM records r WHERE ts >= ?1 OR revised_at >= ?1
+        query = f"""SELECT id FROM records r WHERE kind NOT IN {LOCAL} AND (ts >= ?1 OR revised_at >= ?1
                    OR session IN (SELECT value FROM json_each(?2))
-                   OR (SELECT ts FROM records WHERE id = r.superseded_by) >= ?1 ORDER BY id"""
+                   OR (SELECT ts FROM records WHERE id = r.superseded_by) >= ?1) ORDER BY id"""
         return self._db.column(query, (ts, pack(sessions)))
 
     def has_twin(self, session: int, draft: Draft, up_to: int) -> bool:

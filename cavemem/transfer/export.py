@@ -12,7 +12,7 @@ from cavemem.base.home import Home
 from cavemem.base.text import decoded
 from cavemem.ingest import live_transcripts
 from cavemem.store import Store, fields
-from cavemem.store.model import Session
+from cavemem.store.model import LOCAL, Session
 from cavemem.store.tombstones import Dated
 from cavemem.transfer.rows import Row, Rows
 
@@ -58,14 +58,16 @@ def is_export(path: str) -> bool:
 
 def rows(stores: Sequence[Store], projects: Sequence[int | None] = (None,)) -> Iterator[Row]:
     """The header, the tombstones, and then the content of these projects. None means all."""
-    whole = sum(store.records.count() for store in stores) if None in projects else 0
-    yield from _head(stores, whole)
+    whole = sum(one.records.count() - one.learning.count_local() for one in stores)
+    yield from _head(stores, whole if None in projects else 0)
     for store in stores:
         made = Rows(store)
         for only in projects:
             yield from (made.project(id_) for id_ in sorted(made.projects) if only in (None, id_))
             yield from map(made.session, store.sessions.every(only))
-            yield from map(made.record, store.records.stream(only))
+            yield from (
+                made.record(one) for one in store.records.stream(only) if one.kind not in LOCAL
+            )
 
 
 def _recent_rows(stores: Sequence[Store], since: int) -> Iterator[Row]:

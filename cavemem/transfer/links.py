@@ -1,11 +1,12 @@
 """What records and sessions say about each other. It is applied last, when both ends are stored."""
 
 from cavemem.forgetting import erasing
+from cavemem.rules.saving import settle_rule
 from cavemem.store import Store
 from cavemem.store.model import Draft
 from cavemem.store.tombstones import Dated, summaries_key
 from cavemem.transfer.sink import Owner, Sink
-from cavemem.work import lasting, upkeep
+from cavemem.work import upkeep
 
 
 class Links:
@@ -47,7 +48,7 @@ class Links:
             if record:
                 store.knowledge.settle(record.id)
         for store, id_ in self._rules:
-            lasting.settle_rule(use(store), id_)
+            settle_rule(use(store), id_)
         for store, key, name in self._predecessors:
             _continue(use(store), key, name)
 

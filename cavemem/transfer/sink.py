@@ -13,6 +13,7 @@ from cavemem.base.project import Place, locate, places_of, remote_at
 from cavemem.base.text import well_formed
 from cavemem.forgetting import erasing
 from cavemem.ingest.tool_calls import EXCLUDED_MARK, without_excluded
+from cavemem.learning import card
 from cavemem.privacy import switches
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.pauses import Pauses
@@ -111,6 +112,7 @@ class Sink:
     def _finish(self, store: Store) -> None:
         if self.report.added or self.report.updated:
             tasks.update_all(store)
+            card.refresh(store, eagerly=not self.is_mirror)
             store.request_sync()
         if store.tombstones.dated():
             with store.transaction():

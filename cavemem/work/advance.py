@@ -1,8 +1,9 @@
 """The pure function that takes one more record into the facts of a stretch of work."""
 
+from cavemem.rules import stating
 from cavemem.store.model import Record
 from cavemem.store.steps import Decision, PlanItem, Proposal
-from cavemem.work import phrases, rules
+from cavemem.work import phrases
 from cavemem.work.facts import FEW, MAX_DECISIONS, MAX_TURNS, Quote, Turn, Work, first_and_last
 from cavemem.work.steps import after_step
 
@@ -84,7 +85,9 @@ def _after_request(work: Work, record: Record) -> Work:
         work = work._replace(replies_to=work.last_said if is_short else 0, last_steps=())
         work = work if steers else work._replace(open_requests=(), findings=())
     if not steers:
-        added = () if is_plan else tuple(Quote(one, record.id) for one in rules.for_this_task(text))
+        added = (
+            () if is_plan else tuple(Quote(one, record.id) for one in stating.for_this_task(text))
+        )
         work = work._replace(
             opening=work.opening or record.id,
             requests=work.requests + 1,
@@ -161,7 +164,7 @@ def _after_decision(work: Work, record: Record) -> Work:
     # To carry out a plan in a fresh session, the IDE declines it in this one.
     if record.outcome == "failed" or (is_silent and isinstance(record.step, Proposal | Decision)):
         return work
-    added = tuple(Quote(sentence, record.id) for sentence in rules.for_this_task(record.output))
+    added = tuple(Quote(sentence, record.id) for sentence in stating.for_this_task(record.output))
     return work._replace(
         decisions=(*work.decisions, record.id)[-MAX_DECISIONS:],
         decided=work.decided + 1,

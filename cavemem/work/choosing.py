@@ -24,6 +24,7 @@ class Reader(NamedTuple):
     session: str = ""
     ts: int = 0  # if it asked in the past
     machine: str = ""  # empty for this one
+    ide: str = ""
 
 
 def has_lost_its_folder(task: Task) -> bool:

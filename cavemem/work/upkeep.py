@@ -8,12 +8,13 @@ from collections import Counter
 from functools import partial
 from math import log, sqrt
 
+from cavemem.rules.saving import save_rules
 from cavemem.store import Store
 from cavemem.store.model import TASK_CHANGE, Record, Session
 from cavemem.store.profiles import MAX_WEIGHT, PastTask, Profile
 from cavemem.store.states import Progress
 from cavemem.store.tasks import Status, Stretch, Task
-from cavemem.work import changes, choosing, facts, lasting, phrases
+from cavemem.work import changes, choosing, facts, phrases
 from cavemem.work.choosing import Reader
 from cavemem.work.dividing import LOOKED_BACK, Divider, Part
 from cavemem.work.view import work_of
@@ -65,7 +66,7 @@ def _divide(store: Store, session: Session, progress: Progress | None) -> bool:
             return False
         last_ts = max(last_ts, record.ts if record.kind != TASK_CHANGE else 0)
         is_news = is_news or record.kind != "tool_call" or not record.only_looks
-        lasting.save_rules(store, record)
+        save_rules(store, record)
     divider.finish()
     _number_tasks(store, session, divider.parts, old)
     store.tasks.replace_last(

@@ -4,18 +4,23 @@ import os
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
 from cavemem.base import clock, files, log, worker_lock
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
+from cavemem.install.installer import Installer
+from cavemem.learning import card
 from cavemem.memory import retention
 from cavemem.memory.models import embeddings, model_tasks
+from cavemem.plugin.installed import installed
 from cavemem.plugin.providers import ProviderError
 from cavemem.privacy.error_log import log_failure
 from cavemem.store import Store, upgrade
 from cavemem.store.jobs import Job
 from cavemem.team.connection import TeamError
 from cavemem.team.member import Member
+from cavemem.worker import own_notes
 from cavemem.worker.listener import Listener
 from cavemem.worker.mirroring import QUIET_MS, Mirroring
 
@@ -132,8 +137,18 @@ def _attempt(store: Store, job: Job) -> None:
 def _run(store: Store, job: Job) -> None:
     if job.kind == "prune":
         retention.prune(store, shrink_from=retention.WORTH_SHRINKING)
+    elif job.kind == "learn":
+        _learn(store)
     elif job.kind == "sync":
         if os.path.exists(store.home.team_file):
             Member(store).sync(quiet_for=QUIET_MS)
     elif job.attempts < _MAX_ATTEMPTS:
         model_tasks.run(store, job.kind, job.subject, _MODEL_SECONDS)
+
+
+def _learn(store: Store) -> None:
+    card.refresh(store, eagerly=False)
+    main = Home(store.home.folder)
+    is_served = any(home.database == store.home.database for home in main.every_store())
+    installer = Installer(main if is_served else store.home, installed(), lambda tool_set: ())
+    own_notes.follow(installer, partial(log.write, store.home, "warn", "worker"))

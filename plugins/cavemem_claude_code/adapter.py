@@ -1,6 +1,6 @@
 """Wiring cavemem into Claude Code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from cavemem.plugin import (
     Approval,
@@ -11,7 +11,10 @@ from cavemem.plugin import (
     Hook,
     Ide,
     Json,
+    LanguageModel,
     ListItem,
+    OwnNote,
+    Provider,
     Remove,
     Server,
     Target,
@@ -21,7 +24,7 @@ from cavemem.plugin import (
     paths_in,
     usual_sample,
 )
-from cavemem_claude_code import checks, places, transcripts
+from cavemem_claude_code import checks, model, own_notes, places, transcripts
 
 EVENTS = (
     "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure Stop SubagentStop PreCompact "
@@ -82,3 +85,13 @@ def cavemem_doctor_checks(target: Target, configs: Configs) -> Iterator[Finding]
 def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
     for path in paths_in(places.folder(target) / "projects", "**/*.jsonl"):
         yield Transcript.of_growing_file(path, transcripts.read)
+
+
+@hookimpl
+def cavemem_own_notes(target: Target, folders: Sequence[str]) -> Iterator[OwnNote]:
+    return own_notes.read(target, folders)
+
+
+@hookimpl
+def cavemem_language_models() -> Iterator[Provider[LanguageModel]]:
+    yield Provider("claude-code", model.ClaudeCode)

@@ -13,6 +13,7 @@ from cavemem.plugin import (
     Hook,
     Ide,
     Move,
+    OwnNote,
     Remove,
     Server,
     Target,
@@ -22,7 +23,7 @@ from cavemem.plugin import (
     shared_skills,
     usual_sample,
 )
-from cavemem_codex import checks, places, transcripts, trust
+from cavemem_codex import checks, own_notes, places, transcripts, trust
 
 # Each with its timeout in seconds. These are hashed too: changing one voids users' trust.
 EVENTS = {
@@ -93,3 +94,8 @@ def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
         for path in paths_in(places.folder(target) / name, "**/*.jsonl.zst"):
             if path.suffix == ".zst":  # a folder that cannot be listed has been named above
                 yield Transcript.of_file(path, transcripts.read)
+
+
+@hookimpl
+def cavemem_own_notes(target: Target) -> Iterator[OwnNote]:
+    return own_notes.read(places.folder(target) / "memories" / "MEMORY.md")

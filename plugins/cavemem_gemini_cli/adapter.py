@@ -11,10 +11,13 @@ from cavemem.plugin import (
     Finding,
     Hook,
     Ide,
+    OwnNote,
     Server,
     Target,
     Transcript,
     hookimpl,
+    items_in,
+    markdown_in,
     paths_in,
     shared_skills,
     usual_sample,
@@ -73,3 +76,11 @@ def cavemem_transcripts(target: Target) -> Iterator[Transcript]:
             yield Transcript.of_growing_file(
                 path, partial(transcripts.read, cwd=cwd, parent=parent)
             )
+
+
+@hookimpl
+def cavemem_own_notes(target: Target) -> Iterator[OwnNote]:
+    base = places.folder(target)
+    for path in [*base.glob("GEMINI.md"), *sorted(base.glob("tmp/*/memory/*.md"))]:
+        folder = "" if path.parent == base else places.project_of(path.parent.parent)
+        yield from (OwnNote(item, path, folder) for item in items_in(markdown_in(path)))

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.real_sessions import projects
-from cavemem.work import rules
+from cavemem.rules import stating
 
 CUES = r"(?i)\b(?:never|always|from now|going forward|prefer|don'?t|do not|remember|every time|whenever)\b"
 
@@ -19,7 +19,7 @@ def main(corpus):
         for step in (step for session in sessions for step in session.steps):
             prompts.update([step.text] if step.kind == "prompt" else step.user_said)
     for prompt in sorted(prompts):
-        found = rules.lasting(prompt)
+        found = stating.lasting(prompt)
         for rule in found:
             print("rule:", rule)
         if not found and re.search(CUES, prompt):

@@ -60,8 +60,8 @@ def test_alpha_sets_the_blend(box):
 )
 def test_a_key_comes_from_its_variable_or_its_setting(box, section, provider, variable):
     key = fakes.noise(24)
-    stores.fill(box, ["hello"])
-    with service(lambda request: chat({"knowledge": []})) as served:
+    stores.fill(box, ["hello to all of you"])
+    with service(lambda request: chat({"lessons": []})) as served:
         box.configure(
             **{
                 section: {

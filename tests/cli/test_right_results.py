@@ -96,7 +96,7 @@ def test_plain_text_has_local_times_and_json_has_utc(los_angeles):
 @pytest.mark.parametrize(
     ("key", "value", "said"),
     [
-        ("llm.provider", "nonsense", "none, deepseek, ollama, openai, zhipu"),
+        ("llm.provider", "nonsense", "none, claude-code, deepseek, ollama, openai, zhipu"),
         ("embedding.provider", "nonsense", "none, local, ollama, openai"),
         ("llm.endpoint", "http://", "address"),
         ("dataDir", "settings.json/data", "folder"),

@@ -34,7 +34,9 @@ def competent(request):
         return chat(
             {"type": "refactor", "title": "Split the pool", "facts": ["one", 2], "concepts": "junk"}
         )
-    return chat({"knowledge": [{"kind": "constraint", "text": "Totals are Decimal."}, "junk"]})
+    return chat(
+        {"lessons": [{"text": "Mind totals.", "quotes": [{"id": 1, "text": "the totals"}]}]}
+    )
 
 
 def use(box, provider, served):
@@ -138,7 +140,7 @@ def test_a_provider_that_never_answers_holds_nobody_up(box, monkeypatch):
         assert "stopped" in box.cli("stop").stdout
 
 
-def test_at_the_end_of_a_session_the_worker_summarises_and_distils(box):
+def test_at_the_end_of_a_session_the_worker_summarises(box):
     with service(competent) as served:
         box.configure(
             llm={"provider": "ollama", "endpoint": served.url},
@@ -147,11 +149,8 @@ def test_at_the_end_of_a_session_the_worker_summarises_and_distils(box):
         session = box.session()
         session.prompt("Fix the totals.")
         session.end()
-        eventually(lambda: len(box.texts()) == 3)
-    assert [record["content"] for record in box.json("review")["records"]] == [
-        "Totals are Decimal."
-    ]
-    assert "Totals are Decimal" not in box.session().start()
+        eventually(lambda: len(box.texts()) == 2)
+    assert "Next steps: N." in box.texts()[1]
     box.cli("forget", "1")
     assert box.texts() == []
 
@@ -180,13 +179,13 @@ def test_a_plugin_can_provide_a_model(box):
     box = add_plugin(box, "parrot", """
 from cavemem.plugin import Provider, hookimpl
 class Parrot:
-    def complete(self, instructions, text, timeout): return '{"knowledge": [{"text": "Squawk."}]}'
+    def complete(self, instructions, text, timeout): return '{"lessons": [{"text": "Squawk.", "quotes": [{"id": 1, "text": "squawk more"}]}]}'
 @hookimpl
 def cavemem_language_models(): yield Provider("parrot", lambda config: Parrot())
 """)  # fmt: skip
     box.configure(llm={"provider": "parrot"})
-    box.session().prompt("hello")
-    assert box.json("distill") == {"pending": 1}
+    box.session().prompt("please squawk more often")
+    assert box.json("distill")["pending"] == 1
 
 
 def completing(provider, endpoint, model=""):

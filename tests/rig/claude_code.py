@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from rig.model import (
@@ -37,17 +38,39 @@ ENV = {
 }
 
 
-def run(sandbox: Sandbox, prompt: str, script: Sequence[Step], flags: Sequence[str] = ()) -> Run:
+def run(
+    sandbox: Sandbox,
+    prompt: str,
+    script: Sequence[Step],
+    flags: Sequence[str] = (),
+    program: Sequence[str] = ("claude",),
+) -> Run:
     """Play `script` as the model in one headless session; `flags` is e.g. `["--continue"]`."""
     model = _Model(sandbox, script)
     # Stands for the user answering "yes" to each tool prompt; it loads no hook or server.
     allowed = ["Bash", "Write", *(_mcp_name(s) for s in script if isinstance(s, McpCall))]
     argv = ["-p", "--permission-mode=manual", f"--allowedTools={','.join(allowed)}"]
     with model_server(model.respond) as url:
-        done = _claude(sandbox, [*argv, *flags], prompt, ANTHROPIC_BASE_URL=url)
+        done = _claude(sandbox, [*argv, *flags], prompt, program, ANTHROPIC_BASE_URL=url)
     result = model.run
     result.exit_code, result.stdout, result.stderr = done.returncode, done.stdout, done.stderr
     return result
+
+
+@contextmanager
+def as_a_text_model(sandbox: Sandbox, answer: str):
+    """Yields a sandbox in which `claude` gets this answer, and the requests that it makes."""
+    requests = []
+
+    def respond(path: str, body: Json) -> Reply:
+        if path.partition("?")[0] != "/v1/messages":
+            return 404, "application/json", "{}"
+        requests.append(body)
+        return _stream(body, {"type": "text", "text": answer})
+
+    with model_server(respond) as url, tempfile.TemporaryDirectory() as private:
+        folders = {"CLAUDE_CODE_TMPDIR": private, "XDG_RUNTIME_DIR": private}
+        yield sandbox.with_env(**ENV, **folders, ANTHROPIC_BASE_URL=url), requests
 
 
 def command(sandbox: Sandbox, *args: str) -> None:
@@ -57,12 +80,16 @@ def command(sandbox: Sandbox, *args: str) -> None:
 
 
 def _claude(
-    sandbox: Sandbox, args: Sequence[str], stdin: str = "", **env: str
+    sandbox: Sandbox,
+    args: Sequence[str],
+    stdin: str = "",
+    program: Sequence[str] = ("claude",),
+    **env: str,
 ) -> subprocess.CompletedProcess[str]:
     # By default all of a user's sessions share one folder of sockets and notes under /tmp.
     with tempfile.TemporaryDirectory() as private:
         env |= ENV | {"CLAUDE_CODE_TMPDIR": private, "XDG_RUNTIME_DIR": private}
-        return sandbox.run(["claude", *args], 120, stdin, **env)
+        return sandbox.run([*program, *args], 120, stdin, **env)
 
 
 class _Model:

@@ -30,7 +30,7 @@ GROUPS = {
         "notes": "notes:notes",
         "edit": "notes:edit",
         "review": "review:review",
-        "distill": "summaries:distill",
+        "distill": "distill:distill",
     },
     "Keep things out": {
         "forget": "forget:forget",

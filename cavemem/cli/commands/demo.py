@@ -1,5 +1,6 @@
 """`cavemem demo`: the loop at work, in a scratch folder."""
 
+import json
 import tempfile
 from pathlib import Path
 
@@ -30,6 +31,21 @@ _WORK = (
     ToolCall("Bash", "shell", {"command": "make migrate"}, _CAST_ERROR, "failed", 2),
     "The migration needs a USING clause. Let me add it.",
 )
+# Three earlier sessions went like this.
+_REMINDER = "please update the changelog before you commit"
+_HABIT = (
+    ToolCall(
+        "Bash",
+        "shell",
+        {"command": "python -m pytest"},
+        "python: No module named pytest",
+        "failed",
+        1,
+    ),
+    ToolCall("Bash", "shell", {"command": "uv run python -m pytest"}, "3 passed", "ok"),
+)
+_LESSON = "Update CHANGELOG.md before each commit."
+_NOTES = 10
 _QUESTION = "why were totals rounding down?"
 
 
@@ -50,6 +66,22 @@ def demo() -> None:
             say(f"\n3. It can search the rest. For {_QUESTION!r}:\n", "cyan")
             for hit in memory.search(_QUESTION, 1):
                 say(f"  #{hit['id']} {hit['snippet']}")
+            say("\n4. Over a few sessions it learns what works, and what you repeat:\n", "cyan")
+            _learn(project, memory)
+            for note in memory.notes((), _NOTES):
+                say(f"  #{note['id']} {note['content']}")
+
+
+def _learn(project: Path, memory: Memory) -> None:
+    """The demo stands in for the model of `cavemem distill`, and for you in `cavemem review`."""
+    for number in range(3):
+        base = Event("prompt", f"earlier-{number}", str(project))
+        calls = [base._replace(kind="tool", tool=call) for call in _HABIT]
+        _capture([base._replace(text=_REMINDER), *calls], memory.store)
+    said = [one for one in memory.digest(None, None)["messages"] if one["text"] == _REMINDER]
+    reply = json.dumps({"lessons": [{"text": _LESSON, "quotes": said}]})
+    for lesson in memory.apply_lessons(reply)["proposed"]:
+        memory.review(lesson["id"], "confirm")
 
 
 def _events(project: Path) -> list[Event]:

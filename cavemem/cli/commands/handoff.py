@@ -3,14 +3,12 @@
 import os
 import re
 import shlex
-import signal
-import subprocess
-import sys
 
 import click
 
 from cavemem.base import executables
 from cavemem.base.errors import CavememError, UnknownProject
+from cavemem.cli import launching
 from cavemem.cli.ides import open_installer
 from cavemem.cli.opening import open_memory, project_option
 from cavemem.cli.ui import completers, layout
@@ -18,13 +16,11 @@ from cavemem.cli.ui.items import Table
 from cavemem.cli.ui.output import can_ask, say, say_exactly, say_markdown, warn, when
 from cavemem.cli.ui.reporting import json_option, say_json, wants_json
 from cavemem.context import wording
-from cavemem.install import programs
 from cavemem.install.installer import Installer, own_findings
 from cavemem.memory.facade import Memory
 from cavemem.plugin import codecs
 from cavemem.plugin.events import CONTINUE_VARIABLE
 from cavemem.plugin.host import Adapter
-from cavemem.plugin.target import powershell_word
 from cavemem.privacy.pauses import why_off
 from cavemem.store.tasks import Task
 from cavemem.team.member import Member
@@ -153,7 +149,7 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
             )
         warn(f'{name} takes no opening prompt. Type "continue" when it has started.', "Note")
     elif not is_delivered:  # any user can see a command line, so the hand-off is never on it
-        prompt += f" To read it, first run: {_own_command()} handoff {shlex.quote(reference[-1])}"
+        prompt += f" To read it, first run: {launching.own_command()} handoff {shlex.quote(reference[-1])}"
     is_batch_file = executables.is_batch_file(executables.find(adapter.ide.launch("")[0]) or "")
     if is_batch_file and not re.fullmatch(r"[\w.-]+", task.session.id):
         # npm's programs on Windows are batch files, which could run stored text as a command.
@@ -164,25 +160,12 @@ def continue_(ctx: click.Context, session: str | None, ide: str | None, dry_run:
     program, *opening = adapter.ide.launch(prompt)
     argv = [program, *ctx.meta["ide_arguments"], *opening]
     if dry_run:
-        say_exactly(_as_typed(argv, folder))
+        say_exactly(launching.as_typed(argv, folder))
         return
     memory.close()
-    _start(argv, folder, os.environ | {CONTINUE_VARIABLE: "\n".join(reference), "PWD": folder})
-
-
-def _own_command() -> str:
-    """An agent may use a login shell, which sets PATH anew. On Windows, quotes differ by shell."""
-    if sys.platform == "win32":
-        return "cavemem"
-    return shlex.quote(programs.find("cavemem"))
-
-
-def _as_typed(argv: list[str], folder: str) -> str:
-    if sys.platform == "win32":
-        return (
-            f"cd -LiteralPath {powershell_word(folder)}; & {' '.join(map(powershell_word, argv))}"
-        )
-    return f"cd {shlex.quote(folder)} && {shlex.join(argv)}"
+    launching.start(
+        argv, folder, os.environ | {CONTINUE_VARIABLE: "\n".join(reference), "PWD": folder}
+    )
 
 
 def _chosen_ide(installer: Installer, last: str) -> str:
@@ -216,17 +199,3 @@ def _hooks_deliver(installer: Installer, adapter: Adapter, memory: Memory) -> bo
         if installer.is_sound(adapter, target) and all(f.status != "fail" for f in findings):
             return True
     return False
-
-
-def _start(argv: list[str], folder: str, env: dict[str, str]) -> None:
-    program = executables.find(argv[0])
-    if program is None:
-        raise CavememError(
-            f"{argv[0]} is not on PATH. Install it, or choose another IDE with --in."
-        )
-    program = os.path.abspath(program)
-    os.chdir(folder)
-    if sys.platform == "win32":  # it has no exec
-        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the IDE's to handle
-        sys.exit(subprocess.run([program, *argv[1:]], env=env).returncode)
-    os.execve(program, argv, env)

@@ -13,6 +13,7 @@ import click
 from cavemem.base.errors import CavememError
 from cavemem.base.project import locate
 from cavemem.base.text import counted
+from cavemem.cli.commands.distill import SUGGESTION
 from cavemem.cli.ides import ide_option, open_installer
 from cavemem.cli.opening import checked_home, open_main_memory
 from cavemem.cli.ui.output import FilePath, confirm, is_terminal, progress, warn
@@ -27,6 +28,7 @@ from cavemem.privacy import switches
 from cavemem.transfer import jsonl
 from cavemem.transfer.destination import SinkDestination
 from cavemem.transfer.sink import Report, Sink
+from cavemem.worker import own_notes
 
 
 @click.command("import")
@@ -56,6 +58,8 @@ def import_(file: Path | None, past: bool, ides: tuple[str, ...], strict: bool) 
     else:
         done = _from_files(_offered())
     report(asdict(done), _in_words(done))
+    if past and done.added and is_terminal():
+        warn(SUGGESTION, "Next")
     if file and done.sessions:
         for advice in open_main_memory().joining_advice():
             warn(advice, "Note")
@@ -183,7 +187,8 @@ def _from_history(ides: tuple[str, ...]) -> Report:
         return Report()
     installer = open_installer()
     found: list[tuple[str, Transcript]] = []
-    for adapter in [*map(installer.host.adapter, ides)] or installer.host.adapters.values():
+    adapters = [*map(installer.host.adapter, ides)] or [*installer.host.adapters.values()]
+    for adapter in adapters:
         if ides and not adapter.plugin.implements("cavemem_transcripts"):
             raise CavememError(
                 f"cavemem cannot read the history of {adapter.ide.name}. "
@@ -197,4 +202,5 @@ def _from_history(ides: tuple[str, ...]) -> Report:
         done = history.read(checked_home(), found, advance)
     for problem in done.problems:
         warn(f"{problem}.", "Skipped")
+    own_notes.read(installer, adapters, warn)
     return done

@@ -9,14 +9,18 @@ import click
 from cavemem.base.errors import CavememError
 from cavemem.base.text import counted, decoded, head_and_tail
 from cavemem.cli.commands.remember import TAKES_TEXT, TextCommand, report_saved, typed_or_piped
+from cavemem.cli.ides import open_installer
 from cavemem.cli.opening import open_memory, project_option
 from cavemem.cli.ui import completers, records
 from cavemem.cli.ui.items import BLANK, Item, Line, faint
-from cavemem.cli.ui.output import is_terminal
+from cavemem.cli.ui.output import is_terminal, warn
 from cavemem.cli.ui.reporting import json_option, report
 from cavemem.memory import replies
 from cavemem.memory.arguments import MAX_RESULTS
 from cavemem.memory.facade import Memory
+from cavemem.privacy import switches
+from cavemem.store.model import LOCAL, WRITTEN
+from cavemem.worker import own_notes
 
 _SHOWN = 1000  # characters of a note; `show` gives all
 
@@ -29,13 +33,15 @@ _SHOWN = 1000  # characters of a note; `show` gives all
 @project_option
 @json_option
 def notes(type_: str | None, history: bool, project: str | None) -> None:
-    """List saved notes, and the rules that you gave."""
+    """List saved notes, your rules, the project card and the agents' own notes."""
     memory = open_memory(project)
+    if memory.has_store and not switches.disabled_by_environment():
+        own_notes.follow(open_installer(name_skipped=False), warn)
     kinds = [type_] if type_ else []
     found: list[replies.Record] = []
     while True:
         if history:
-            page = memory.records(*kinds, limit=MAX_RESULTS, offset=len(found))
+            page = memory.records(*kinds or WRITTEN + LOCAL, limit=MAX_RESULTS, offset=len(found))
         else:
             page = memory.notes(kinds, MAX_RESULTS, len(found))
         found += page
@@ -73,14 +79,14 @@ def edit(id_: str, text: str | None, restore: bool, project: str | None) -> None
     if restore:
         report_saved(memory.restore(id_))
         return
-    saved = _in_editor(memory, id_) if text is None else memory.edit(id_, typed_or_piped(text))
+    saved = in_editor(memory, id_) if text is None else memory.edit(id_, typed_or_piped(text))
     if "supersedes" in saved:
         report_saved(saved)
     else:
         report(saved, "Nothing was changed.", json_on_a_pipe=True)
 
 
-def _in_editor(memory: Memory, id_: str) -> replies.Saved:
+def in_editor(memory: Memory, id_: str) -> replies.Saved:
     old = memory.editable_text(id_)
     if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise click.UsageError("Give the new TEXT, or set EDITOR.")

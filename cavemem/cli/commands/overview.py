@@ -68,6 +68,10 @@ def _overview(memory: Memory) -> Iterator[Item]:
     pending = len(memory.pending())
     if pending:
         yield Line([f"{counted(pending, 'record')} to review: ", name("cavemem review")])
+    elif unread := memory.undistilled():
+        yield Line(
+            [f"{counted(unread, 'prompt')} to learn from: ", name("cavemem distill --in IDE")]
+        )
     yield Line([faint("More: cavemem tasks, sessions, search, notes, viewer, --help")])
 
 

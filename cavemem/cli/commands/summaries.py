@@ -1,8 +1,7 @@
-"""`cavemem auto-save`, `load-context` and `distill`."""
+"""`cavemem auto-save` and `load-context`."""
 
 import click
 
-from cavemem.base.text import counted
 from cavemem.cli.commands.remember import number
 from cavemem.cli.opening import open_memory, project_option
 from cavemem.cli.ui.output import is_terminal, say_markdown
@@ -45,16 +44,3 @@ def load_context(format_: str, project: str | None) -> None:
         )
     elif briefing:
         say_markdown(briefing)
-
-
-@click.command()
-@click.option("--sessions", type=click.IntRange(1), default=10, show_default=True, help="How many.")
-@project_option
-@json_option
-def distill(sessions: int, project: str | None) -> None:
-    """Have the language model propose knowledge from the latest sessions."""
-    added = open_memory(project).distill(sessions)
-    said = "Proposed 0 records: the model found nothing new. --sessions reads further back."
-    if added:
-        said = f"Proposed {counted(added, 'record')}; see `cavemem review`."
-    report({"pending": added}, said)

@@ -51,6 +51,8 @@ def record_heading(record: replies.Record) -> Line:
     about = [when(record["ts"]), record.get("ide", "")]
     if "topic" in record:
         about.append(f"topic: {record['topic']}")
+    if "sessions" in record:
+        about.append(f"seen in {counted(record['sessions'], 'session')}")
     if record.get("everywhere"):
         about.append("in every project")
     kind = record["kind"].replace("_", " ")

@@ -1,11 +1,9 @@
 """What a language model adds. The result without a model is stored first, and stays if it fails."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
-from cavemem.base import clock, log
-from cavemem.base.ids import digest
+from cavemem.base import log
 from cavemem.base.text import head_and_tail
 from cavemem.context import summary
 from cavemem.memory.models import extraction
@@ -14,15 +12,13 @@ from cavemem.providers import asking, lookup
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.jobs import JobKind
-from cavemem.store.model import Details, Draft, Record, Session
+from cavemem.store.model import Record, Session
 
 WAIT_SECONDS = 8  # while somebody waits; then the worker takes over
 _SOURCES = 300  # records of a session that the model is shown
 _CALL_WIDTH = 400
 _PROSE_WIDTH = 2000
 _LEAST_PARTS = 3
-_MAX_DISTILLED = 8
-_DISTILLED = ("decision", "constraint", "fact", "procedure", "pattern", "preference", "discovery")
 
 
 def _instructions(task: str, shape: object) -> str:
@@ -48,18 +44,13 @@ _EXTRACT = _instructions(
         "files_modified": ["path"],
     },
 )
-_DISTILL = _instructions(
-    "From this coding session, list up to eight things that will still be true and useful in a "
-    "month, or none.",
-    {"knowledge": [{"kind": "|".join(_DISTILLED), "text": "one or two sentences"}]},
-)
 
 
 def run(store: Store, job: JobKind, subject: int, seconds: float) -> int:
     """Return how many records the model wrote or improved. Raises ProviderError."""
     if store.home.settings["llm.provider"] == "none":
         return 0
-    tasks = {"summarize": _summarize, "distill": _distill, "extract": _extract}
+    tasks = {"summarize": _summarize, "extract": _extract}
     return tasks[job](store, subject, seconds)
 
 
@@ -91,34 +82,6 @@ def _summarize(store: Store, key: int, seconds: float) -> int:
             return 0
         summary.save(store, session, summary.derive(store, session) | parts, by="model")
     return 1
-
-
-def _distill(store: Store, key: int, seconds: float) -> int:
-    sources = store.records.sources(key, _SOURCES)
-    if not sources:
-        return 0
-    items = _ask(store, _DISTILL, _transcript(store, sources), seconds).get("knowledge")
-    if not isinstance(items, list):
-        raise ProviderError("The model's reply was not a list of knowledge.", "skip")
-    with store.transaction():
-        session = _unchanged_session(store, key, sources)
-        if session is None:
-            return 0
-        return sum(_propose(store, session, item) for item in items[:_MAX_DISTILLED])
-
-
-def _propose(store: Store, session: Session, item: object) -> bool:
-    if not isinstance(item, Mapping):
-        return False
-    text = extraction.text(item.get("text"))
-    kind = item["kind"] if item.get("kind") in _DISTILLED else "fact"
-    # Keyed by its text, so that what was rejected once is not proposed again.
-    key = digest("distilled", str(session.project), text)
-    draft = Draft(kind, "agent", clock.now(), text, Details(derived=True), key, status="pending")
-    cleared = clear(draft, store.gate)
-    if not text or store.knowledge.duplicate_of(session.project, cleared):
-        return False
-    return store.intake.add(session.project, session.key, cleared) is not None
 
 
 def _extract(store: Store, id_: int, seconds: float) -> int:

@@ -1,13 +1,15 @@
 """Reviewing records."""
 
 from cavemem.base.errors import CavememError
+from cavemem.learning import lessons
 from cavemem.memory import forgetting, replies, views
 from cavemem.memory.arguments import ACTIONS, FieldChecker
 from cavemem.memory.workspace import Workspace, record_named
+from cavemem.rules.saving import settle_rule
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.knowledge import with_resolution
-from cavemem.store.model import Record
+from cavemem.store.model import AGENT_NOTE, Record
 
 _PROPOSERS = {"user": "you", "import": "an import"}
 
@@ -25,6 +27,10 @@ def proposals(workspace: Workspace, all_projects: bool) -> list[replies.Proposal
             "proposer": _proposer(record),
             "replaces": [views.whole(rival) for rival in rivals if not newer],
             "overtaken_by": [views.whole(rival) for rival in newer],
+            "quotes": [
+                {"id": one.record.id, "session_id": one.record.session or "", "text": one.text}
+                for one in lessons.grounds(store, record)
+            ],
         }
         if record.project in names:
             proposal["project"] = names[record.project]
@@ -34,19 +40,21 @@ def proposals(workspace: Workspace, all_projects: bool) -> list[replies.Proposal
 
 def _proposer(record: Record) -> str:
     if record.details.derived:
-        return "the language model"
-    if record.details.author or record.ide:
+        return "a model"
+    if record.details.author or record.ide or record.kind == AGENT_NOTE:
         return record.source
     return _PROPOSERS.get(record.origin, "an agent")
 
 
 def review(
-    store: Store, reference: int | str, action: str, resolution: str | None
+    store: Store, reference: int | str, action: str, resolution: str | None, reviewer: str
 ) -> replies.Reviewed:
     if action not in ACTIONS:
         raise CavememError(f"There is no action {action[:40]!r}. Choose: {', '.join(ACTIONS)}.")
     record = record_named(store, reference)
     id_ = record.id
+    if reviewer == "agent" and action == "confirm" and record.kind in ("rule", AGENT_NOTE):
+        raise CavememError("Only the user can confirm this. Ask them to run `cavemem review`.")
     if action == "reject":
         return {
             "id": views.handle(id_),
@@ -75,8 +83,11 @@ def set_status(store: Store, record: Record, status: str, resolution: str = "") 
     """Inside a transaction."""
     never_applied = record.status == "pending" or record.details.dismissed
     details = record.details._replace(dismissed=never_applied and status != "confirmed")
+    if record.kind == "rule" and record.origin != "user" and status == "confirmed":
+        details = details._replace(accepted=True)
     draft = record.revision()._replace(status=status, details=details)
     if resolution:
         draft = with_resolution(draft, resolution)
     store.revisions.rewrite(record, clear(draft, store.gate))
     store.knowledge.settle(record.id)
+    settle_rule(store, record.id)

@@ -6,10 +6,12 @@ from cavemem.base import clock
 from cavemem.base.errors import CavememError
 from cavemem.base.text import head_and_tail
 from cavemem.context import staleness
+from cavemem.learning import lessons
 from cavemem.memory import note_shapes, replies, views
 from cavemem.memory.arguments import FieldChecker, checked_status, written_kind
 from cavemem.memory.models import extraction, model_tasks
 from cavemem.memory.workspace import Workspace, record_named
+from cavemem.rules.saving import settle_rule
 from cavemem.store.fields import clear, decode
 from cavemem.store.model import GLOBAL, Cleared, Details, Draft, Record
 
@@ -31,6 +33,22 @@ def remember(
     checker.refuse_secrets("text", text)
     draft = Draft(written_kind(kind), workspace.author, clock.now(), text, topic=topic)
     return _save(workspace, draft, paths, checker.warnings, everywhere)
+
+
+def propose_lesson(workspace: Workspace, text: str, quote: str) -> replies.Saved:
+    store, project = workspace.store, workspace.project_id()
+    refuse_too_long(text)
+    FieldChecker(workspace.gate).refuse_secrets("text", text)
+    try:
+        with store.transaction():
+            ground = lessons.ground_lately(store, project, quote)
+            record, _ = lessons.propose(store, project, text, [ground])
+    except lessons.Refused as refusal:
+        raise CavememError(f"The lesson was not saved: {refusal}.") from None
+    store.request_sync()
+    saved: replies.Saved = {"id": views.handle(record.id)}
+    views.mark(saved, record)
+    return saved
 
 
 def refuse_too_long(text: str) -> None:
@@ -99,6 +117,7 @@ def _save(
         project = GLOBAL if everywhere else workspace.ensure_project()
         record = _add(workspace, project, cleared)
         superseded = store.knowledge.settle(record.id)
+        settle_rule(store, record.id)
     store.request_sync()
     saved: replies.Saved = {"id": views.handle(record.id)}
     views.mark(saved, record)
@@ -130,7 +149,8 @@ def _add(workspace: Workspace, project: int, draft: Cleared) -> Record:
     if workspace.author == "agent":
         session = workspace.calling_session(project or workspace.project_id())
         rivals = store.knowledge.rivals(project, draft)
-        if project == GLOBAL or any(rival.origin in ("user", "team") for rival in rivals):
+        is_against_a_person = any(rival.origin in ("user", "team") for rival in rivals)
+        if project == GLOBAL or draft.kind == "rule" or is_against_a_person:
             draft = draft._replace(status="pending")
     duplicate = store.knowledge.duplicate_of(project, draft)
     if duplicate:

@@ -12,8 +12,6 @@ from cavemem.memory.models import model_tasks
 from cavemem.memory.workspace import Workspace, session_named
 from cavemem.store.model import ACTIVE_MS, Details, Session, Visit
 
-_DISTILL_SECONDS = 60
-
 
 def summarize(
     workspace: Workspace,
@@ -63,19 +61,6 @@ def last_summary(workspace: Workspace, session_id: str | None = None) -> replies
         if record.details.by and record.ts >= session.seen_at - ACTIVE_MS:
             return views.stored_summary(record)
     return views.summary(session.id, summary.derive(store, session))
-
-
-def distill(workspace: Workspace, limit: int) -> int:
-    if workspace.settings["llm.provider"] == "none":
-        raise CavememError(
-            "This needs a language model. Set one with `cavemem config set llm.provider NAME`; "
-            "`cavemem config show` lists the names."
-        )
-    store = workspace.store
-    added = 0
-    for session in store.sessions.with_work(workspace.project_id(), limit):
-        added += model_tasks.run(store, "distill", session.key, _DISTILL_SECONDS)
-    return added
 
 
 def _existing_session(workspace: Workspace, session_id: str | None) -> Session:

@@ -8,7 +8,7 @@ from cavemem.memory.workspace import Workspace, record_named
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.knowledge import with_resolution, without_resolution
-from cavemem.store.model import CAPTURED, GLOBAL, Details, Draft, Record
+from cavemem.store.model import CAPTURED, GLOBAL, LOCAL, Details, Draft, Record
 
 
 def editable(store: Store, reference: int | str) -> Record:
@@ -71,6 +71,11 @@ def history(store: Store, reference: int | str) -> list[replies.Record]:
 
 def _saved(store: Store, reference: int | str) -> Record:
     record = record_named(store, reference)
+    if record.kind in LOCAL:
+        raise CavememError(
+            f"#{record.id} follows its source, so it cannot be edited. `cavemem forget {record.id}` "
+            "removes it for good, and `cavemem remember` adds a note."
+        )
     if record.kind in CAPTURED:
         raise CavememError(
             f"#{record.id} was captured from a session, so it cannot be changed. "
@@ -85,6 +90,8 @@ def _next_version(store: Store, old: Record, text: str) -> Draft:
         files=old.details.files,
         hashes=old.details.hashes,
         raw=old.details.raw,
+        quotes=old.details.quotes,
+        seen=old.details.seen,
         version_of=old.details.version_of or old.uuid,
         attributes={key: value for key, value in old.details.attributes.items() if key == "tags"},
     )

@@ -11,6 +11,7 @@ from cavemem.context.budget import Context
 from cavemem.context.disk import Disk, missing
 from cavemem.context.tokens import estimate
 from cavemem.ingest import live_transcripts
+from cavemem.learning import card
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import checked_limit
 from cavemem.memory.workspace import Workspace, session_named, whole_session_id
@@ -123,6 +124,7 @@ def briefing(
     settings, task = workspace.settings, find(workspace, name)
     if not name and task and not (task.status == "unfinished" and task.has_work):
         task = _with_saved_summary(workspace)
+    card.refresh(workspace.store, workspace.project_id(), eagerly=False)
     total = _checked_tokens(tokens)
     sizes = (total or settings[f"context.{part}Tokens"] for part in ("briefing", "handoff"))
     budget = briefings.Budget(*sizes)._replace(tasks=checked_limit(limit, briefings.TASKS))
@@ -178,7 +180,9 @@ def checkout_for(workspace: Workspace, task: Task) -> Checkout:
 
 
 def _reader(workspace: Workspace) -> Reader:
-    return Reader(workspace.project_id(), workspace.place.worktree, workspace.place.branch)
+    project, place = workspace.project_id(), workspace.place
+    caller = workspace.calling_session(project) if workspace.author == "agent" else None
+    return Reader(project, place.worktree, place.branch, ide=caller.ide if caller else "")
 
 
 def _checked_tokens(tokens: int | None) -> int | None:

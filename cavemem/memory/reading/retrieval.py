@@ -8,6 +8,7 @@ from cavemem.base import clock, log
 from cavemem.base.text import well_formed
 from cavemem.context import staleness
 from cavemem.context.tokens import estimate
+from cavemem.learning import card
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import Filter, checked_kind, checked_limit, checked_status
 from cavemem.memory.models import embeddings
@@ -97,6 +98,7 @@ def _meaning(workspace: Workspace, query: str) -> "tuple[Query | None, str]":
 def recall(workspace: Workspace, query: str, limit: int | None) -> replies.Recall:
     store, scope = workspace.store, Scope(workspace.project_id())
     limit = checked_limit(limit, _RECALLED)
+    card.refresh(store, scope.project, eagerly=False)
     level = terse.intensity(workspace.settings)
     hits = []
     meaning, _ = _meaning(workspace, query)

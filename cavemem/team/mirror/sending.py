@@ -12,7 +12,7 @@ from cavemem.ingest.tool_calls import without_excluded
 from cavemem.privacy.gate import Gate
 from cavemem.privacy.pauses import Pauses
 from cavemem.store import Store, fields
-from cavemem.store.model import GLOBAL, Record, Session
+from cavemem.store.model import GLOBAL, LOCAL, Record, Session
 from cavemem.store.outbox import Change
 from cavemem.team.connection import Server, TeamError
 from cavemem.team.mirror import switch
@@ -122,7 +122,8 @@ class _Packer:
                 self._session(session)
             return True
         record = self._store.records.find(change.id)
-        if record is None or record.origin == "team":  # each machine fetches those by itself
+        # Each machine fetches the team's records by itself.
+        if record is None or record.origin == "team" or record.kind in LOCAL:
             return True
         if self._is_paused(record.project):
             return False

@@ -1,7 +1,7 @@
 // A record as a card, with what can be done to it.
 import { ask, button, report } from "./actions.js"
 import { api } from "./api.js"
-import { badge, el, focusOn, recordLink, time, words } from "./dom.js"
+import { badge, counted, el, focusOn, recordLink, time, words } from "./dom.js"
 import { href } from "./place.js"
 import { folded } from "./text.js"
 
@@ -106,13 +106,14 @@ export function card(record, { body, changed, earlier } = {}) {
   const actions = [
     record.status === "pending" && el("a", { href: href("review") }, "Review it"),
     isWritten && (record.superseded_by || record.status === "deprecated") && button("Restore", () => restore(record)),
-    isLatest && record.status !== "deprecated" && button("Edit", edit),
+    isLatest && record.status !== "deprecated" && WRITTEN.includes(record.kind) && button("Edit", edit),
     applies && record.kind === "question" && button("Resolve", resolve),
     applies && record.kind !== "question" && button("Deprecate", deprecate),
     button("Forget", forget),
   ]
   const topic = record.topic && el("span", `topic: ${record.topic}`)
-  const meta = el("div.meta", marks(record), recordLink(record.id), time(record.ts), topic, el("div.actions", actions))
+  const seen = record.sessions && el("span", `seen in ${counted(record.sessions, "session")}`)
+  const meta = el("div.meta", marks(record), recordLink(record.id), time(record.ts), topic, seen, el("div.actions", actions))
   const text = body ?? folded(el("p.text", record.content), record.content, record.id)
   const comeback = earlier && record.status === "deprecated" && el("div.callout",
     el("p", "It had replaced ", recordLink(earlier.id), ". Now neither applies. ", button("Bring the old one back", () => restore(earlier))),

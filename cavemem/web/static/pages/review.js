@@ -16,7 +16,7 @@ export async function review({ all_projects }) {
   ]
 }
 
-function proposalCard({ record, proposer, replaces, overtaken_by: newer, project, ref }, withProject) {
+function proposalCard({ record, proposer, quotes, replaces, overtaken_by: newer, project, ref }, withProject) {
   const where = ref ? { project: ref } : {}
 
   async function done(reply, text) {
@@ -44,8 +44,10 @@ function proposalCard({ record, proposer, replaces, overtaken_by: newer, project
   const actions = [newer.length ? button("Use this instead", useAnyway) : button("Confirm", confirm, "primary"), button("Reject", reject)]
   const node = el("article.card", { key: `proposal ${record.uuid}` },
     el("div.meta", marks(record), withProject && project && badge(`in ${project}`, "accent"), recordLink(record.id, ref),
-      el("span", `proposed by ${proposer}`), time(record.ts), el("div.actions", actions)),
+      el("span", `proposed by ${proposer}`), record.sessions && el("span", `seen in ${counted(record.sessions, "session")}`),
+      time(record.ts), el("div.actions", actions)),
     el("p.text", record.content),
+    quotes.map((quote) => el("blockquote", quote.text, " ", recordLink(quote.id, ref))),
     record.everywhere && el("p.callout", "This is global: once confirmed, sessions in every project are told of it."),
     replaces.map(rival((other) => `It would replace ${whose(other)}${other.kind} `)),
     newer.map(rival((other) => `It has been overtaken by ${whose(other) || "the "}newer ${other.kind} `)))

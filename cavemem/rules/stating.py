@@ -10,7 +10,8 @@ _MAX_TYPED = 1200  # characters; of a longer prompt only the first paragraph cou
 _MAX_SENTENCE = 300
 _CUES = (
     "never|always|don't|dont|do not|don’t|from now|going forward|in future|in the future|prefer"
-    "|every time|whenever|remember|we use|we only|stop |instead of|, not |leave |avoid|永远|总是|以后"
+    "|every time|each time|whenever|remember|we use|we only|stop "
+    "|instead of|, not |leave |avoid|永远|总是|以后"
 ).split("|")
 _VERBS = (
     "use|run|commit|push|merge|rebase|amend|squash|force|edit|touch|modify|change|delete|remove|add"
@@ -34,7 +35,8 @@ _LASTING = (
     rf"{_LEAD}(?:{_PLACE},? )?we (?:only use|don'?t use|use \S+(?: here)?,? (?:not|instead of|never))\b",
     rf"{_LEAD}(?:{_PLACE},? (?:we |please )?(?:{_NEGATION}|use)\b|we use .*(?:\bhere\b|{_PLACE}))",
     rf"{_LEAD}(?:{_NEGATION} us(?:e|ing) \S+ (?:here|anymore)|use \S+ here,? (?:not|never|instead))\b",
-    rf"{_LEAD}(?:every time|whenever|each time) you\b",
+    rf"{_LEAD}(?:every time|whenever|each time) you\b[^,]*,"
+    rf" (?:please |you (?:should|must) |also |always )*(?:{_NEGATION}|{_VERBS})\b",
     r"(?:请)?(?:永远不要|以后(?:都|不要|请)|总是)",
 )
 _FOR_NOW = (
@@ -46,12 +48,35 @@ _PASTE_LEAD = (
     r"\b(?:says?|said|wrote|writes|reads|got|get|errors?|output|logs?|readme|docs?|review|comments?"
     r"|message|email|ticket|issue|this|following|look|here|from|text|prompt|file|translate)\b"
 )
-_FILLER = frozenset("the a an to any our my your here ever".split())
+_POINTS_AT_A_PASTE = r"\b(?:below|following|pasted?|attached)\b"
+# Later sessions would not know what "this function" or "it" was.
+_POINTS_AT_SOMETHING = (
+    rf"\b(?!check that|make sure)(?:{_VERBS}) (?:it|this|that|these|those)\b(?! repo| project)"
+)
+_TO_REMEMBER = r"(?i)\s*(?:please )?(?:remember(?::| that\b)|for future reference\b[,:]?)\s*"
+_SENTENCE = r'(?:"[^"]*"|“[^”]*”|`[^`]*`|[^.!?。]|[.!?](?=\S))+[.!?。]*'
 
 
 def lasting(prompt: str) -> list[str]:
     """The sentences that state a rule for later sessions too."""
-    return [sentence for sentence in _candidates(prompt) if _is_lasting(_plain(sentence))]
+    asked = _to_remember(prompt)
+    stated = [sentence for sentence in _candidates(prompt) if _is_lasting(_plain(sentence))]
+    return asked + [one for one in stated if not any(kept in one or one in kept for kept in asked)]
+
+
+def _to_remember(prompt: str) -> list[str]:
+    """The sentence or the list after "Remember:" and the like. What follows that is today's request."""
+    start = prompt[:40].lower()
+    lead = re.match(_TO_REMEMBER, prompt) if "remember" in start or "for future" in start else None
+    if lead is None:
+        return []
+    lines = prompt[lead.end() : _MAX_TYPED].partition("\n\n")[0].split("\n")
+    if lines[0].startswith(("- ", "* ")):
+        found = [line[2:] for line in lines if line.startswith(("- ", "* "))]
+    else:
+        found = re.findall(_SENTENCE, lines[0])[:1]
+    found = [one.strip() for one in found if not re.search(_FOR_NOW, _plain(one))]
+    return [one for one in found if 0 < len(one) <= _MAX_SENTENCE and not one.endswith(("?", ":"))]
 
 
 def for_this_task(prompt: str) -> list[str]:
@@ -63,12 +88,6 @@ def for_this_task(prompt: str) -> list[str]:
     return found
 
 
-def contradicts(new: str, old: str) -> bool:
-    """Whether one rule forbids what the other asks for."""
-    earlier = dict(_demands(old))
-    return any(earlier.get(subject, wanted) != wanted for subject, wanted in _demands(new))
-
-
 def _plain(sentence: str) -> str:
     return sentence.lower().replace("’", "'").replace("*", "")
 
@@ -76,7 +95,8 @@ def _plain(sentence: str) -> str:
 def _is_lasting(sentence: str) -> bool:
     if re.search(_FOR_NOW, sentence) and "from now on" not in sentence:
         return False
-    return any(re.match(pattern, sentence) for pattern in _LASTING)
+    is_a_rule = any(re.match(pattern, sentence) for pattern in _LASTING)
+    return is_a_rule and not re.search(_POINTS_AT_SOMETHING, sentence)
 
 
 def _candidates(prompt: str) -> Iterator[str]:
@@ -84,8 +104,7 @@ def _candidates(prompt: str) -> Iterator[str]:
         return
     for line in filter(_has_cue, _typed_lines(prompt)):
         # Quoted text is someone else's, and must not be split into sentences of the user's.
-        sentences = re.findall(r'(?:"[^"]*"|“[^”]*”|`[^`]*`|[^.!?。]|[.!?](?=\S))+[.!?。]*', line)
-        for sentence in map(str.strip, sentences):
+        for sentence in map(str.strip, re.findall(_SENTENCE, line)):
             if len(sentence) <= _MAX_SENTENCE and not sentence.endswith("?") and _has_cue(sentence):
                 yield sentence
 
@@ -95,12 +114,22 @@ def _has_cue(text: str) -> bool:
     return any(cue in lowered for cue in _CUES)
 
 
+def _typed_paragraphs(prompt: str) -> str:
+    """A later paragraph is typed only if it is one line or a list, and nothing has announced a paste."""
+    kept, *others = re.split(r"\n\s*\n", prompt[:_MAX_TYPED].strip())
+    for paragraph in others if len(prompt) <= _MAX_TYPED else ():
+        _, *rest = paragraph.split("\n")
+        is_plain = all(re.match(r"\s*(?:[-*]|\d+[.)]) ", line) for line in rest)
+        if kept.rstrip().endswith("?") or not (is_plain or paragraph.startswith("```")):
+            break
+        kept += f"\n{paragraph}"
+    return kept
+
+
 def _typed_lines(prompt: str) -> Iterator[str]:
     """The lines before any pasted text, and between fenced blocks."""
-    if len(prompt) > _MAX_TYPED:
-        prompt = prompt[:_MAX_TYPED].partition("\n\n")[0]
     fenced = False
-    for line in prompt.split("\n"):
+    for line in _typed_paragraphs(prompt).split("\n"):
         if line.count("```") % 2 or line.count('"""') % 2:
             fenced = not fenced
         elif fenced or line.startswith((">", "\t", "    ", "|")):
@@ -113,28 +142,11 @@ def _typed_lines(prompt: str) -> Iterator[str]:
                 yield lead
                 return
             yield line.strip().removeprefix("- ")
-            if (
-                line.rstrip().endswith(":")
-                and not _introduces_rules(line)
-                and re.search(_PASTE_LEAD, line.lower())
-            ):
+            lowered = line.rstrip().lower()
+            cue = _PASTE_LEAD if lowered.endswith((":", "?")) else _POINTS_AT_A_PASTE
+            if re.search(f"{cue}|{_POINTS_AT_A_PASTE}", lowered) and not _introduces_rules(line):
                 return
 
 
 def _introduces_rules(lead: str) -> bool:
     return re.search(rf"\brules?\b|remember|{_FOR_GOOD}|{_PLACE}", lead.lower()) is not None
-
-
-def _demands(rule: str) -> Iterator[tuple[str, bool]]:
-    """Each verb with its object, and whether the rule asks for that or forbids it."""
-    verb = ""
-    for clause in re.split(r"[,;]| but | and |(?= instead of | rather than | not )", _plain(rule)):
-        wanted = not re.search(rf"\b(?:{_NEGATION}|not|instead of|rather than|no longer)\b", clause)
-        named = re.search(rf"\b({_VERBS}|using|instead of|rather than|not)\b(?! not\b)(.*)", clause)
-        if named is None:
-            continue
-        if named[1] not in ("instead of", "rather than", "not"):
-            verb = named[1].replace("using", "use")
-        objects = [word for word in re.findall(r"\w[\w+-]*", named[2]) if word not in _FILLER]
-        if objects:
-            yield f"{verb} {objects[0]}", wanted

@@ -1,0 +1,1 @@
+"""What a project's history teaches: its card, and the lessons that a model finds."""

@@ -1,0 +1,1 @@
+"""The rules that the user states outright."""
