@@ -139,8 +139,9 @@ def _lock(descriptor: int, shared: bool) -> None:
                 msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1 if shared else _LOCK_SLOTS)
                 return
         raise BlockingIOError
-    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
-    fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    else:  # noqa: RET506 (mypy skips only a whole branch of a test of the platform)
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
 
 
 def is_locked(path: str) -> bool:

@@ -76,7 +76,6 @@ def _next_chunk() -> bytes:
         reader.start()
         reader.join(_WINDOWS_SILENCE)
         return b"".join(chunks)
-    readable, _, _ = select.select([0], [], [], _SILENCE)
-    if not readable:
-        return b""
-    return os.read(0, _CHUNK)
+    else:  # noqa: RET505 (mypy skips only a whole branch of a test of the platform)
+        readable, _, _ = select.select([0], [], [], _SILENCE)
+        return os.read(0, _CHUNK) if readable else b""

@@ -13,7 +13,7 @@ from support.work import fix_rounding
 
 PAGES = pages.today()
 # These wait for a person, a server or another machine. Their own tests run them.
-NEEDS_MORE = ("team", "viewer", "continue", "export", "import")
+NEEDS_MORE = ("team", "viewer", "continue", "distill", "export", "import")
 # The page on adapters has a test of its own, which first writes the adapter.
 SCRIPTS = [
     pytest.param(script, id=f"{name}-{number}")
