@@ -92,6 +92,8 @@ SPECS: dict[str, tuple[Any, Rule, str]] = {
     "context.relatedTasks": (True, SWITCH, "Of those memories, add the earlier tasks."),
     "context.fileNotes": (True, SWITCH, "When a file is first read or edited, add the notes that name it."),
     "context.recallTokens": (300, _whole(100), "Size of those additions, in estimated tokens."),
+    "context.catchUp": (True, SWITCH, "With a prompt, say what other sessions have done meanwhile."),
+    "context.overlap": (True, SWITCH, "Say when another running session has just changed a file."),
     "context.errorFixes": (True, SWITCH, "When an error repeats, say what fixed it before."),
     "capture.enabled": (True, SWITCH, "Capture and inject in projects that neither list names."),
     "capture.excludeProjects": ([], _LIST, "Projects to leave alone: names, folders or globs."),

@@ -14,8 +14,8 @@ from cavemem.plugin.events import ContextRules, Event, OtherIde, Payload, string
 from cavemem.privacy.error_log import log_failure
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store, spool
-from cavemem.store.model import Cleared, Filed, Visit
-from cavemem.store.steps import Command, Edit, Read
+from cavemem.store.model import ACTIVE_MS, Cleared, Filed, Record, Visit
+from cavemem.store.steps import Command, Edit, Read, Step
 
 _USAGE = "usage: cavemem-hook IDE EVENT [--home DIR] [--db FILE]"
 _DRAIN_SECONDS = 0.15
@@ -56,6 +56,18 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
         else:
             flags[flag] = next(rest, "")
     return words, flags
+
+
+def _touched(step: Step | None) -> list[str]:
+    """The files that a call read or changed."""
+    if isinstance(step, Edit | Read):
+        return list(step.files)
+    if not (isinstance(step, Command) and _may_touch_files(step.line)):
+        return []
+    from cavemem.base import shell
+
+    parts = shell.parse(step.line, step.folder)
+    return list(dict.fromkeys(path for one in parts for path in (*one.read(), *one.written())))
 
 
 def _may_touch_files(command: str) -> bool:
@@ -150,11 +162,14 @@ class _Hook:
                 self._follow_up(store, event, filed)
             noted = self._noted_files(store, filed, draft, rules)
             is_owed = filed and not rules.with_prompts and store.records.is_first_call(filed)
-            if not (noted or is_owed or self._may_reply(event, draft, rules)):
+            rivals = self._rival_edits(store, visit, filed, draft, rules)
+            if not (noted or rivals or is_owed or self._may_reply(event, draft, rules)):
                 return ""
             from cavemem.capture.replies import Replier
 
-            return Replier(store, visit, filed, rules).context(self._name, event, draft, noted)
+            return Replier(store, visit, filed, rules).context(
+                self._name, event, draft, noted, rivals
+            )
 
     def _file(self, store: Store, visit: Visit, draft: Cleared | None) -> Filed | None:
         """Return None if the event had to go to the spool."""
@@ -196,19 +211,31 @@ class _Hook:
             return []
         if not self._home.settings["context.fileNotes"]:
             return []
-        paths: list[str] = []
-        if isinstance(call.step, Edit | Read):
-            paths = list(call.step.files)
-        elif isinstance(call.step, Command) and _may_touch_files(call.step.line):
-            if not store.records.has_notes(filed.project):
-                return []
-            from cavemem.base import shell
+        if isinstance(call.step, Command) and not store.records.has_notes(filed.project):
+            return []
+        paths = _touched(call.step)
+        return paths if paths and store.records.notes_mentioning(filed.project, paths) else []
 
-            for simple in shell.parse(call.step.line, call.step.folder):
-                paths += [*simple.read(), *simple.written()]
-        if paths and store.records.notes_mentioning(filed.project, paths):
-            return list(dict.fromkeys(paths))
-        return []
+    def _rival_edits(
+        self,
+        store: Store,
+        visit: Visit,
+        filed: Filed | None,
+        draft: Cleared | None,
+        rules: ContextRules,
+    ) -> dict[str, list[Record]]:
+        """For each file that the call read or changed, what other running sessions have just done to it."""
+        call = draft.details.call if draft else None
+        if not (
+            call and filed and self._name in rules.hints and self._home.settings["context.overlap"]
+        ):
+            return {}
+        since = visit.ts - ACTIVE_MS
+        if not store.sessions.worked_since(filed.project, filed.session, since):  # as a rule
+            return {}
+        where = (filed.project, since, visit.place.worktree, visit.session)
+        found = {path: store.neighbours.edits(*where, path) for path in _touched(call.step)}
+        return {path: edits for path, edits in found.items() if edits}
 
     def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
         """False for most tool calls, which then do not load the code that writes replies."""

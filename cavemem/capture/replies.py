@@ -10,8 +10,8 @@ from cavemem.context.budget import Context
 from cavemem.ingest import live_transcripts
 from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
-from cavemem.store.injections import BRIEFING, FILE_NOTES, HANDOFF
-from cavemem.store.model import GLOBAL, Cleared, Filed, Visit
+from cavemem.store.injections import BRIEFING, CATCH_UP, FILE_NOTES, HANDOFF, OVERLAP
+from cavemem.store.model import GLOBAL, Cleared, Filed, Record, Visit
 from cavemem.store.tasks import Task
 from cavemem.work import choosing, phrases
 from cavemem.work.choosing import Reader
@@ -30,8 +30,18 @@ class Replier:
         self._rules = rules
         self._room = tokens.within_bytes(rules.max_bytes)
 
-    def context(self, name: str, event: Event, draft: Cleared | None, files: list[str]) -> str:
-        """`files` are those that a tool call touched, if a note may be about one."""
+    def context(
+        self,
+        name: str,
+        event: Event,
+        draft: Cleared | None,
+        files: list[str],
+        rivals: dict[str, list[Record]],
+    ) -> str:
+        """`files` are those that a tool call touched, if a note may be about one.
+
+        `rivals` are other sessions' recent edits of the files that it touched.
+        """
         prompt = draft.text if draft and draft.kind == "prompt" else ""
         # A second delivery has no record, and gets no second hand-off or hint.
         is_new = name in self._rules.hints and bool(self._filed and self._filed.record)
@@ -39,7 +49,7 @@ class Replier:
         if self._is_owed_briefing(name, event):
             first = self._briefing(prompt)
         elif is_new and prompt:
-            first = self._handoff(prompt)
+            first = self._handoff(prompt) or self._catch_up()
         elif is_new and self._filed and not self._rules.with_prompts:
             # Its prompt took no reply, so the hand-off comes with the first result.
             for asked in self._store.records.latest(self._filed.session, "prompt", 1):
@@ -50,7 +60,29 @@ class Replier:
         notes = ""
         if is_new and files and self._filed:
             notes = self._file_notes(files, self._filed, self._room - tokens.estimate(first + hint))
-        return "\n".join(filter(None, [first, hint, notes]))
+        warning = self._overlap(rivals) if is_new and rivals else ""
+        return "\n".join(filter(None, [first, warning, hint, notes]))
+
+    def _catch_up(self) -> str:
+        if not (self._filed and self._settings["context.catchUp"]):
+            return ""
+        heard = self._store.neighbours.news_since(self._filed.session)
+        if heard is None:
+            return ""
+        from cavemem.alongside import catch_up
+
+        room = min(self._room, self._settings["context.recallTokens"])
+        reader = self._caught_up_reader()
+        found = catch_up.since(self._store, reader, self._filed.session, heard, room)
+        return self._once(found, CATCH_UP) if found.text else ""
+
+    def _overlap(self, rivals: dict[str, list[Record]]) -> str:
+        from cavemem.alongside import overlap
+
+        assert self._filed
+        room = min(self._room, self._settings["context.recallTokens"])
+        found = overlap.warning(self._store, self._filed.session, rivals, room)
+        return self._once(found, OVERLAP) if found.text else ""
 
     def _file_notes(self, files: list[str], filed: Filed, room: int) -> str:
         from cavemem.context import notes
@@ -73,6 +105,8 @@ class Replier:
         if briefed_at is None or event.kind == "compact":
             return True
         # A resumed conversation still holds its briefing. Only others' later work is news.
+        if self._settings["context.catchUp"] and self._rules.with_prompts and self._rules.hints:
+            return False  # its next prompt brings that
         others = self._store.sessions.worked_since(self._filed.project, session, briefed_at)
         return event.kind == "start" and others
 

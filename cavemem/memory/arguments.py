@@ -31,6 +31,8 @@ class Filter(NamedTuple):
     before: str | None = None
     file: str | None = None
     all_projects: bool = False
+    ide: str | None = None
+    session: str | None = None
 
 
 class Selection(NamedTuple):

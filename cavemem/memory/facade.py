@@ -127,12 +127,14 @@ class Memory:
         before: str | None = None,
         all_projects: bool = False,
         semantic: bool = True,
+        ide: str | None = None,
+        session_id: str | None = None,
     ) -> list[replies.Hit]:
         """Find the records that match any of the query's words, or its meaning, best first.
 
         With `file` or a time, the query may be empty.
         """
-        wanted = Filter(type, status, since, before, file, all_projects)
+        wanted = Filter(type, status, since, before, file, all_projects, ide, session_id)
         scope = retrieval.scope_of(self._workspace, wanted)
         return retrieval.search(self._workspace, query, scope, limit, semantic).hits
 

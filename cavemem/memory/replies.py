@@ -45,6 +45,12 @@ class Preview(Heading):
     preview: str
 
 
+class HitsTask(TypedDict):
+    id: str
+    title: str
+    status: str
+
+
 class Hit(Heading):
     """A search result. It is `stale` if a file that it names has changed since.
 
@@ -54,6 +60,7 @@ class Hit(Heading):
     score: float
     snippet: str
     session_id: str | None
+    task: NotRequired[HitsTask]
     stale: NotRequired[bool]
     project: NotRequired[str]
     ide: NotRequired[str]
@@ -207,7 +214,7 @@ class Conversation(TypedDict):
 
 
 class FileChange(TypedDict):
-    """A session's edits of a file. `title` names the task, and `asked` is the last request before them."""
+    """A file's edits for the request `asked`, the latest first. `title` names the task."""
 
     id: str
     title: str

@@ -32,13 +32,16 @@ def search(
     status: str | None = None,
     since: str | None = None,
     before: str | None = None,
+    ide: str | None = None,
+    session_id: str | None = None,
 ) -> Result:
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
     decision... since, before: ISO date or age (3d). With those or file, query may be empty.
     project: name or path."""
     if query is None and not (file or since or before):
         raise CavememError("The argument 'query' is missing. Give it, or file, since or before.")
-    return pages.hits(memory, query or "", limit, Filter(type, status, since, before, file))
+    wanted = Filter(type, status, since, before, file, ide=ide, session=session_id)
+    return pages.hits(memory, query or "", limit, wanted)
 
 
 @TOOLS.tool("reads", in_project=False)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from cavemem.store.injections import Injections
     from cavemem.store.knowledge import Knowledge
     from cavemem.store.learning import Learning
+    from cavemem.store.neighbours import Neighbours
     from cavemem.store.outbox import Outbox
     from cavemem.store.postings import Postings
     from cavemem.store.profiles import Profiles
@@ -61,6 +62,7 @@ class Store:
     injections: "Injections"
     knowledge: "Knowledge"
     learning: "Learning"
+    neighbours: "Neighbours"
     outbox: "Outbox"
     postings: "Postings"
     profiles: "Profiles"

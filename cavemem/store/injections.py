@@ -9,6 +9,8 @@ from cavemem.store.database import Queries
 BRIEFING = "briefing"
 HANDOFF = "handoff"
 FILE_NOTES = "file notes"
+CATCH_UP = "catch-up"
+OVERLAP = "overlap"
 _TWIN_MS = 3000
 _IN_CONTEXT = "session = ?1 AND ts >= (SELECT context_since FROM sessions WHERE key = ?1)"
 
@@ -43,6 +45,10 @@ class Injections(Queries):
     def of_files(self, session: int) -> set[int]:
         """The notes that it has been told for a file since its last compaction."""
         return self._of_kind(session, FILE_NOTES)
+
+    def of_overlaps(self, session: int) -> set[int]:
+        """The edits of others that it has been warned of since its last compaction."""
+        return self._of_kind(session, OVERLAP)
 
     def _of_kind(self, session: int, kind: str) -> set[int]:
         query = f"SELECT records FROM injections WHERE {_IN_CONTEXT} AND kind = ?2"

@@ -17,12 +17,16 @@ class Scope(NamedTuple):
     before: int | None = None
     file: str = ""  # a path from the worktree's root, or the end of one, or a folder
     only_saved: bool = False
+    ide: str | None = None
+    session: str | None = None
 
     def admits(self, record: Record) -> bool:
         return (
             (self.project is None or record.project in (GLOBAL, self.project))
             and (record.kind in self.kinds if self.kinds else record.kind != HIDDEN)
             and self.status in (None, record.status)
+            and self.ide in (None, record.ide)
+            and self.session in (None, record.session)
             and (self.since is None or record.ts >= self.since)
             and (self.before is None or record.ts < self.before)
             and not (self.only_saved and record.kind in CAPTURED)
@@ -54,6 +58,8 @@ class Scope(NamedTuple):
         if self.kinds:
             sql = f" AND r.kind IN ({', '.join('?' * len(self.kinds))})"
         tests = {"r.status = ?": self.status, "r.ts >= ?": self.since, "r.ts < ?": self.before}
+        tests["r.session IN (SELECT key FROM sessions WHERE ide = ?)"] = self.ide
+        tests["r.session IN (SELECT key FROM sessions WHERE id = ?)"] = self.session
         for test, value in tests.items():
             if value is not None:
                 sql += f" AND {test}"

@@ -12,7 +12,7 @@ from cavemem.install.installer import Installer
 from cavemem.memory import (
     replies,
 )
-from cavemem.memory.arguments import Filter
+from cavemem.memory.arguments import MAX_RESULTS, Filter, checked_limit
 from cavemem.memory.facade import Memory
 from cavemem.plugin.installed import installed
 from cavemem.server.tool_sets import safe_tools
@@ -65,13 +65,19 @@ def search(
     before: str | None = None,
     all_projects: bool = False,
     file: str | None = None,
+    ide: str | None = None,
+    session_id: str | None = None,
 ) -> rest.Hits:
     """Records that match any of the query's words, or its meaning. With a file or a time, the query
     may be empty."""
     if not (query or file or since or before):
         raise CavememError("Give a query, or else file, since or before.")
-    wanted = Filter(type, status, since, before, file, all_projects)
-    return {"hits": memory.find(query, wanted, offset + limit).hits[offset:]}
+    wanted = Filter(type, status, since, before, file, all_projects, ide, session_id)
+    if offset < 0:
+        raise CavememError("The offset must be at least 0.")
+    # The order depends on how many hits are asked for, so every page is cut from the same list.
+    hits = memory.find(query, wanted, MAX_RESULTS).hits
+    return {"hits": hits[offset:][: checked_limit(limit, 1)]}
 
 
 @route("GET", "/recall")
@@ -150,8 +156,11 @@ def review(
     id: str,
     action: Literal["confirm", "reject", "deprecate", "resolve"],
     resolution: str | None = None,
+    only_if_pending: bool = False,
 ) -> replies.Reviewed:
     """Change a record's status; reject deletes it."""
+    if only_if_pending and [one.get("status") for one in memory.get([id])] != ["pending"]:
+        raise CavememError(f"#{id[:20]} was already decided, so nothing was changed.")
     return memory.review(id, action, resolution)
 
 

@@ -179,3 +179,54 @@ def test_a_write_that_waits_for_the_store_shows_progress(box, visit):
         expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.get_by_role("article")).to_contain_text("deprecated")
     expect(page.get_by_role("progressbar")).to_be_hidden()
+
+
+def test_the_shortcut_erases_nothing_from_the_cancel_button(box, visit):
+    box.remember("Keep me.")
+    page = visit()
+    go(page, "Notes")
+    press(page, page.get_by_role("button", name="Forget"))
+    expect(page.get_by_role("button", name="Cancel")).to_be_focused()
+    page.keyboard.press("Control+Enter")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    page.reload()
+    expect(page.get_by_role("article")).to_contain_text("Keep me.")
+
+
+@pytest.mark.parametrize(
+    ("elsewhere", "here"), [("confirm", "Reject"), ("reject", "Confirm"), ("deprecate", "Confirm")]
+)
+def test_a_card_that_was_decided_elsewhere_changes_nothing(box, visit, elsewhere, here):
+    propose(box, "Prefer tabs.", everywhere=True)
+    page = visit()
+    go(page, "Review")
+    expect(page.get_by_role("article")).to_contain_text("Prefer tabs.")
+    box.cli("review", 1, elsewhere)
+    decided = box.sql("SELECT status FROM records")
+    press(page, page.get_by_role("button", name=here))
+    if here == "Reject":
+        press(page, page.get_by_role("dialog").get_by_role("button", name=here))
+    expect(page.get_by_role("dialog")).to_contain_text("already decided")
+    assert box.sql("SELECT status FROM records") == decided
+
+
+def test_paging_shows_each_hit_once(box, visit):
+    for session in range(30):
+        words = [
+            " ".join(f"w{session}x{n}y{m}" for m in range(1 + (session + 7 * n) % 25))
+            for n in range(10)
+        ]
+        stores.fill(box, [f"Migration {own}" for own in words], session=f"s{session}")
+    page = visit()
+    go(page, "Search")
+    page.get_by_role("searchbox").fill("migration")
+    page.keyboard.press("Enter")
+    for shown in range(40, 300, 40):
+        expect(page.locator("a.card")).to_have_count(shown)
+        page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator("a.card")).to_have_count(300)
+    assert (
+        len(set(page.locator("a.card").evaluate_all("cards => cards.map(card => card.href)")))
+        == 300
+    )

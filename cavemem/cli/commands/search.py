@@ -31,6 +31,10 @@ from cavemem.search.query import terms
 )
 @click.option("--since", metavar="D", help=TIME_HELP)
 @click.option("--before", metavar="D", help="The same forms as --since.")
+@click.option("--ide", metavar="X", shell_complete=completers.ides, help="Only this IDE's records.")
+@click.option(
+    "--session", metavar="SESSION", shell_complete=completers.sessions, help="Only its records."
+)
 @click.option("--no-semantic", is_flag=True, help="Search by keyword alone.")
 @json_option
 def search(
@@ -42,6 +46,8 @@ def search(
     type_: str | None,
     since: str | None,
     before: str | None,
+    ide: str | None,
+    session: str | None,
     no_semantic: bool,
 ) -> None:
     """Search memory for a question, an error or an identifier."""
@@ -52,7 +58,7 @@ def search(
     if not (query or file or since or before):
         raise click.UsageError("Give a QUERY, or --file, --since or --before.")
     words = " ".join(query)
-    wanted = Filter(type_, since=since, before=before, file=file, all_projects=all_projects)
+    wanted = Filter(type_, None, since, before, file, all_projects, ide, session)
     found = open_memory(project).find(words, wanted, limit, semantic=not no_semantic)
     if found.note:
         warn(found.note, "Note")
@@ -72,6 +78,8 @@ def _listed(hits: list[replies.Hit], query: str) -> Iterator[Item]:
         marks += records.marks(hit)
         if "ide" in hit:
             marks.append(faint(hit["ide"]))
+        if "task" in hit:
+            marks.append(faint(f"{hit['task']['id']} {hit['task']['status']}"))
         if "ref" in hit:
             marks.append(faint(f"with --project {hit['ref']}"))
         spans: list[Span] = [name(f"#{hit['id']}"), "  ", faint(when(hit["ts"])), " "]

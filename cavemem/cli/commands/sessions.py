@@ -101,7 +101,7 @@ def listed(memory: Memory, found: list[replies.Session], with_projects: bool) ->
 def blame(path: str, project: str | None, limit: int) -> None:
     """List the sessions that changed a file, and why.
 
-    PATH may also be a folder, or the end of a path. What a script or a formatter writes is not seen.
+    PATH may also be PATH:LINE, a folder, or the end of a path. What a script writes is not seen.
     """
     memory = open_memory(project)
     changes = memory.blame(path, limit)
@@ -126,9 +126,9 @@ def _blamed(memory: Memory, changes: list[replies.FileChange], is_cut: bool) -> 
         else:
             yield Line([strong(change["asked"] or "(no request was captured)")], indent=4)
         edits = change["records"]
-        latest = " ".join(f"#{record}" for record in edits[-_LISTED_EDITS:])
-        gap = "… " if len(edits) > _LISTED_EDITS else ""
-        yield Line([faint(f"{counted(len(edits), 'edit')}: {gap}"), name(latest)], indent=4)
+        latest = " ".join(f"#{record}" for record in edits[:_LISTED_EDITS])
+        gap = " …" if len(edits) > _LISTED_EDITS else ""
+        yield Line([faint(f"{counted(len(edits), 'edit')}: "), name(latest), faint(gap)], indent=4)
     if is_terminal():
         more = " --limit lists more." if is_cut else ""
         yield BLANK

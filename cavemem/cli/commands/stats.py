@@ -20,6 +20,8 @@ _INJECTIONS = {
     "recall": "Hints for a prompt",
     "fix": "Fixes for an error",
     "file notes": "Notes for a file",
+    "catch-up": "Catching up",
+    "overlap": "Overlapping edits",
 }
 
 

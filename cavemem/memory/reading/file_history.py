@@ -1,17 +1,21 @@
 """Which sessions changed a file, and why."""
 
 import os
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
 from cavemem.base.text import one_line
+from cavemem.context import diffs
 from cavemem.memory import replies
 from cavemem.memory.arguments import checked_limit
 from cavemem.memory.reading import retrieval
-from cavemem.memory.workspace import Workspace, record_named
+from cavemem.memory.workspace import Workspace
 from cavemem.store import Store
-from cavemem.store.model import Session
+from cavemem.store.model import Record, Session, chronologically
 from cavemem.store.reports import FileEdit
 from cavemem.work import phrases, tasks
 from cavemem.work.facts import Work
@@ -19,31 +23,64 @@ from cavemem.work.steps import after_step
 
 _SESSIONS = 20
 _COMMANDS = 200
-_PROMPTS_SEARCHED = 10
+_EVERY = -1
 _ASKED_WIDTH = 300
 
 
 def changes(
     workspace: Workspace, path: str, limit: int | None = None, offset: int = 0
 ) -> list[replies.FileChange]:
-    """The sessions that changed the file, the latest first."""
+    """The requests that led to edits of the file, the latest first.
+
+    For `PATH:LINE`, those come first whose edits wrote the text that is now on that line.
+    """
     store = workspace.store
     name = retrieval.name_in_project(workspace, os.path.expanduser(path))
     if name in ("", ".", workspace.place.worktree.replace("\\", "/").strip("/")):
         raise CavememError(
             "Give a file or a folder inside the project. `cavemem sessions` lists all of its work."
         )
-    by_session: dict[int, list[FileEdit]] = {}
     project = workspace.project_id()
     edits = [*store.reports.edits(project, name), *_by_commands(store, project, name)]
-    for edit in sorted(edits, key=lambda edit: (edit.ts, edit.record), reverse=True):
-        by_session.setdefault(edit.session, []).append(edit)
+    edits.sort(key=lambda edit: (edit.ts, edit.record), reverse=True)
+    requests = cache(partial(_requests, store))
+    grouped: dict[tuple[int, int], list[FileEdit]] = {}
+    for edit in edits:
+        position = bisect_right(requests(edit.session), (edit.ts, edit.record))
+        cause = requests(edit.session)[position - 1][1] if position else 0
+        grouped.setdefault((edit.session, cause), []).append(edit)
+    writers = _writers_of_line(workspace, os.path.expanduser(path), edits)
+    ordered = sorted(grouped.items(), key=lambda item: writers.isdisjoint(item[1]))
     listed = []
-    for key, edits in list(by_session.items())[offset:][: checked_limit(limit, _SESSIONS)]:
-        session = store.sessions.by_key(key)
-        if session:
-            listed.append(_change(store, session, edits))
+    for (key, cause), own in ordered[offset:][: checked_limit(limit, _SESSIONS)]:
+        if session := store.sessions.by_key(key):
+            listed.append(_change(store, session, store.records.find(cause), own))
     return listed
+
+
+def _requests(store: Store, session: int) -> list[tuple[int, int]]:
+    """The time and id of each prompt that says what to do, in order."""
+    return [
+        chronologically(prompt)
+        for prompt in store.records.latest(session, "prompt", _EVERY)
+        if not (prompt.details.agent or phrases.only_steers(prompt.text))
+        if not (phrases.is_reply(prompt.text) and phrases.is_terse(prompt.text))
+    ]
+
+
+def _writers_of_line(workspace: Workspace, place: str, edits: list[FileEdit]) -> set[FileEdit]:
+    path, number = retrieval.place_in(workspace, place)
+    path = os.path.join(workspace.cwd, path)
+    if not (number and os.path.isfile(path)):
+        return set()
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        wanted = next(islice(file, number - 1, None), "").strip()
+    ids = set()
+    for record in workspace.store.records.by_ids(edit.record for edit in edits if wanted):
+        lines = diffs.of_edit(record)
+        if any(line.kind == "added" and line.text.strip() == wanted for line in lines):
+            ids.add(record.id)
+    return {edit for edit in edits if edit.record in ids}
 
 
 def _by_commands(store: Store, project: int, name: str) -> Iterator[FileEdit]:
@@ -57,23 +94,17 @@ def _by_commands(store: Store, project: int, name: str) -> Iterator[FileEdit]:
             yield FileEdit(session.key, record.id, record.ts)
 
 
-def _change(store: Store, session: Session, edits: list[FileEdit]) -> replies.FileChange:
-    latest = record_named(store, edits[0].record)
+def _change(
+    store: Store, session: Session, request: Record | None, edits: list[FileEdit]
+) -> replies.FileChange:
+    latest, asked = edits[0], request.text if request else ""
     tasks.update(store, [session])
     task = store.tasks.at(session.key, latest.ts)
-    asked = ""
-    for prompt in store.records.preceding(latest, "prompt", _PROMPTS_SEARCHED):
-        says_nothing = phrases.only_steers(prompt.text) or (
-            phrases.is_reply(prompt.text) and phrases.is_terse(prompt.text)
-        )
-        if not (says_nothing or prompt.details.agent):
-            asked = prompt.text
-            break
     return {
         "id": session.id,
         "title": task.title if task else phrases.title(asked),
         "asked": one_line(asked, _ASKED_WIDTH),
         "ide": session.ide,
         "ts": clock.iso(latest.ts),
-        "records": [edit.record for edit in reversed(edits)],
+        "records": [edit.record for edit in edits],
     }

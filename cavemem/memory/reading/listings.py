@@ -9,7 +9,7 @@ from cavemem.base.home import Home
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import checked_kinds, checked_limit, checked_status
 from cavemem.memory.models import embeddings
-from cavemem.memory.workspace import Workspace, record_named, session_named
+from cavemem.memory.workspace import Workspace, record_named, session_named, whole_session_id
 from cavemem.store import Store, spool
 from cavemem.store.model import Record, Session, chronologically
 from cavemem.store.scope import Scope
@@ -66,7 +66,7 @@ def described(store: Store, session: Session) -> replies.Session:
 def timeline(
     store: Store, session_id: str, around_id: int | str | None, limit: int | None
 ) -> list[replies.Preview]:
-    ids = store.records.ids_in_session(session_named(store, session_id).id)
+    ids = store.records.ids_in_session(session_named(store, whole_session_id(store, session_id)).id)
     limit = checked_limit(limit, _PAGE)
     start = len(ids) - limit
     if around_id is not None:

@@ -1,6 +1,7 @@
 """Finding and reading what is stored."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,20 +13,23 @@ from cavemem.learning import card
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import Filter, checked_kind, checked_limit, checked_status
 from cavemem.memory.models import embeddings
-from cavemem.memory.workspace import Workspace
+from cavemem.memory.workspace import Workspace, whole_session_id
 from cavemem.plugin.providers import ProviderError
 from cavemem.search import compression, finder, terse
 from cavemem.search import recall as strict
 from cavemem.search.query import terms
+from cavemem.search.ranking import Hit
 from cavemem.search.snippet import snippet
 from cavemem.store import Store
-from cavemem.store.model import GLOBAL, Record
+from cavemem.store.model import EVENTS, GLOBAL, Record
 from cavemem.store.scope import Scope
+from cavemem.work import tasks
 
 if TYPE_CHECKING:
     from cavemem.search.nearest import Query
 
 _RECALLED = 5
+_UPDATED = 8  # sessions whose tasks are brought up to date for a search
 _SCORE_DIGITS = 3
 
 
@@ -45,12 +49,23 @@ def scope_of(workspace: Workspace, wanted: Filter) -> Scope:
         since=clock.parse(wanted.since) if wanted.since else None,
         before=clock.parse(wanted.before) if wanted.before else None,
         file=name_in_project(workspace, wanted.file) if wanted.file else "",
+        ide=well_formed(wanted.ide) if wanted.ide else None,
+        session=whole_session_id(workspace.store, wanted.session) if wanted.session else None,
     )
+
+
+def place_in(workspace: Workspace, path: str) -> tuple[str, int]:
+    """A path and a line, as editors and error messages write them. The line is 0 if there is none."""
+    path = well_formed(path).strip()
+    place = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", path)
+    if place is None or os.path.exists(os.path.join(workspace.cwd, path)):
+        return path, 0
+    return place[1], int(place[2])
 
 
 def name_in_project(workspace: Workspace, path: str) -> str:
     """A name that no file has is matched against the ends of the stored paths."""
-    path = well_formed(path).strip()
+    path = place_in(workspace, path)[0]
     if path and (os.path.isabs(path) or os.path.exists(os.path.join(workspace.cwd, path))):
         path = staleness.names([path], workspace.cwd, workspace.place.worktree)[0]
     return path.replace("\\", "/").removeprefix("./").strip("/")
@@ -63,6 +78,7 @@ def search(
     limit = checked_limit(limit, workspace.settings["search.defaultLimit"])
     meaning, note = _meaning(workspace, query) if semantic else (None, "")
     wanted = terms(query)
+    tasks.update_all(store, scope.project, _UPDATED)
     names = {}
     if scope.project is None:
         names = store.projects.names()
@@ -79,6 +95,9 @@ def search(
         views.mark(hit, record)
         if record.ide:
             hit["ide"] = record.ide
+        task = store.tasks.at(record.session_key or 0, record.ts) if record.kind in EVENTS else None
+        if task:
+            hit["task"] = {"id": task.name, "title": task.title, "status": task.status}
         if _is_stale(workspace, record):
             hit["stale"] = True
         if record.project in names:
@@ -102,7 +121,9 @@ def recall(workspace: Workspace, query: str, limit: int | None) -> replies.Recal
     level = terse.intensity(workspace.settings)
     hits = []
     meaning, _ = _meaning(workspace, query)
-    for record, score in strict.recall(store, query, scope, limit, meaning):
+    for record, score in _with_answers(store, strict.recall(store, query, scope, limit, meaning))[
+        :limit
+    ]:
         text = compression.record_text(record, level, query)
         hit: replies.Recalled = {
             "id": views.handle(record.id),
@@ -118,6 +139,19 @@ def recall(workspace: Workspace, query: str, limit: int | None) -> replies.Recal
             hit["stale"] = True
         hits.append(hit)
     return {"hits": hits, "basis": "inferred"}
+
+
+def _with_answers(store: Store, hits: list[Hit]) -> list[Hit]:
+    """An answer may share no word with its question."""
+    found: dict[int, Hit] = {}
+    for hit in hits:
+        found.setdefault(hit.record.id, hit)
+        if hit.record.kind == "prompt":
+            later = store.records.following(hit.record, "prompt", 1)
+            for answer in store.records.following(hit.record, "answer", 1):
+                if not answer.details.agent and all(answer.ts <= one.ts for one in later):
+                    found.setdefault(answer.id, Hit(answer, hit.score))
+    return list(found.values())
 
 
 def get(store: Store, ids: Iterable[int | str], expand: bool) -> list[replies.Record]:

@@ -59,7 +59,8 @@ export async function ask({ title, verb, tone = "primary", content, act }) {
   let acting
   agree.onclick = (event) => void isSecondClick(event)
   form.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit()
+    const isTyping = event.target.matches("textarea, input, select") // never from Cancel
+    if (isTyping && event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit()
   }
   form.onsubmit = (event) => {
     event.preventDefault()

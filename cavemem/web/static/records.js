@@ -34,7 +34,7 @@ export function leave(node, text) {
 }
 
 /** Resolves to the reply, or to nothing if the person declines. */
-export const askToForget = (record, verb = "Forget", project = undefined) =>
+export const askToForget = (record, verb = "Forget", act = () => api(`/records/${record.id}`, {}, "DELETE")) =>
   ask({
     title: `${verb} #${record.id}?`,
     verb,
@@ -43,7 +43,7 @@ export const askToForget = (record, verb = "Forget", project = undefined) =>
       el("blockquote", record.content.slice(0, QUOTED)),
       el("p", "It is erased from the store, its summaries and its index. This cannot be undone."),
     ],
-    act: () => api(`/records/${record.id}`, project ? { project } : {}, "DELETE"),
+    act,
   })
 
 /** `body` takes the place of the plain text. `changed` is told the id of a new version. `earlier` is what it replaced. */

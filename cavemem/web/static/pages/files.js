@@ -27,16 +27,16 @@ async function suggestions() {
 }
 
 function change(found) {
-  const title = el("a", { href: href("session", { id: found.id, at: found.records.at(-1) }) }, found.title || "Untitled session")
+  const title = el("a", { href: href("session", { id: found.id, at: found.records[0] }) }, found.title || "Untitled session")
   const isRepeat = found.asked.startsWith(found.title.replace(/…$/, ""))
-  const shown = found.records.slice(-SHOWN_EDITS)
+  const shown = found.records.slice(0, SHOWN_EDITS)
   const label = shown.length < found.records.length ? `The last ${shown.length} of ${found.records.length} edits` : counted(shown.length, "edit")
-  const edits = el("details.plain-fold", { key: `edits ${found.id}` }, el("summary", label))
+  const edits = el("details.plain-fold", { key: `edits ${found.records.at(-1)}` }, el("summary", label))
   edits.addEventListener("toggle", async () => {
     const loading = Promise.all(shown.map((id) => api(`/records/${id}`)))
     edits.append(...(await loading.then((all) => all.map(({ entry }) => bodyOf(entry)), (error) => [empty(error.message)])))
   }, { once: true })
-  return el("article.card", { key: `change ${found.id}` },
+  return el("article.card", { key: `change ${found.records.at(-1)}` },
     el("div.meta", badge(found.ide), time(found.ts)), el("p.text.name", title),
     found.asked && !isRepeat && el("p.text", el("small", "Then asked: "), found.asked), edits)
 }

@@ -22,7 +22,7 @@ export async function overview() {
   ])
   const nothing = sessions.length
     ? "No task is open. Work that is cut off shows here, ready for another agent."
-    : "Nothing has been captured in this project yet. Work in an IDE, or run `cavemem import --history`."
+    : "Nothing has been captured in this project yet. Run `cavemem install` and work in an IDE, or run `cavemem import --history`."
   return [
     heading("Overview"),
     el("h2", tasks.length > 1 ? "Open tasks" : "Open task"),
@@ -53,7 +53,7 @@ function taskCard(found, position) {
 }
 
 function facts({ task, session, last_said: said, markup }) {
-  const todo = (item) => el(`li.${item.status || "pending"}`, el("span", { role: "img", ariaLabel: item.status }, TODO_SIGNS[item.status] ?? "○"), item.text)
+  const todo = (item) => el(`li.${item.status || "pending"}`, el("span", { role: "img", ariaLabel: item.status.replace("_", " ") }, TODO_SIGNS[item.status] ?? "○"), item.text)
   const check = (run) => el("li", badge(...OUTCOMES[run.outcome]), el("span", el("code", run.command), run.folder && ` in ${run.folder}`,
     run.edited_since && el("small", " · files were edited after this run")))
   const moreFiles = task.files.length - FILES

@@ -25,8 +25,11 @@ function proposalCard({ record, proposer, quotes, replaces, overtaken_by: newer,
     await report(text, reply)
   }
 
+  // It may have been decided elsewhere since this page was loaded.
+  const decide = (action) => api(`/records/${record.id}/review`, where, "POST", { action, only_if_pending: true })
+
   async function confirm() {
-    await done(await api(`/records/${record.id}/review`, where, "POST", { action: "confirm" }), `#${record.id} is confirmed.`)
+    await done(await decide("confirm"), `#${record.id} is confirmed.`)
   }
 
   async function useAnyway() {
@@ -34,7 +37,7 @@ function proposalCard({ record, proposer, quotes, replaces, overtaken_by: newer,
   }
 
   async function reject() {
-    const reply = await askToForget(record, "Reject", ref)
+    const reply = await askToForget(record, "Reject", () => decide("reject"))
     if (reply) await done(reply, `#${record.id} is rejected.`)
   }
 

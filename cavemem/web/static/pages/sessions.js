@@ -24,7 +24,7 @@ export async function sessions({ ide = "", branch = "", since = "", before = "" 
   const wanted = { ide, branch, since: midnight(since), before: midnight(before) }
   const load = async (page) => (await api("/sessions", { ...wanted, ...page })).sessions
   const spelling = ide ? " An IDE is named as on the sessions' cards, such as `claude-code`." : ""
-  const nothing = ide || branch || since || before ? `No session matches.${spelling}` : "No session yet. `cavemem import --history` reads those that are on disk."
+  const nothing = ide || branch || since || before ? `No session matches.${spelling}` : "No session yet. `cavemem install` starts capturing them, and `cavemem import --history` reads those that are on disk."
   return [heading("Sessions"), form, await paged(load, sessionRow, nothing)]
 }
 

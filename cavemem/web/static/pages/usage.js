@@ -4,7 +4,8 @@ import { badge, counted, el, heading, recordLink, time } from "../dom.js"
 import { paged } from "../lists.js"
 import { href } from "../place.js"
 
-const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", recall: "Hints for a prompt", fix: "Fix for an error", "file notes": "Notes for a file" }
+const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", "catch-up": "Catching up", overlap: "Overlapping edits",
+  recall: "Hints for a prompt", fix: "Fix for an error", "file notes": "Notes for a file" }
 const LONGEST_UNFOLDED = 3
 
 const tile = (figure, label) => el("div.card.tile", el("strong", figure.toLocaleString()), el("span", label))
