@@ -70,9 +70,11 @@ def _of_session(
         parts = []
         if files:
             parts.append(f"Changed {one_line(wording.listed(files, _FILES), _FILES_WIDTH)}.")
-        asked = store.records.find(work.open_requests[-1]) if work.open_requests else None
+        asked = store.records.find(
+            next((one.request for one in work.turns if one.answer == work.outcome), 0)
+        )
         if answer and asked and asked.id != task.opening:
-            parts.append(f'Last asked: "{one_line(asked.input, _TITLE_WIDTH)}".')
+            parts.append(f'Then asked: "{one_line(asked.input, _TITLE_WIDTH)}".')
         said = " ".join(prose.sentences(answer.text)) if answer else ""
         parts.append(f"Answered: {said}" if answer else "It has not answered yet.")
         label = f'- {_who(session, reader)}, {task.name} "{one_line(task.title, _TITLE_WIDTH)}": '

@@ -40,11 +40,15 @@ def with_versions(store: Store, ids: list[int]) -> list[int]:
     return list(dict.fromkeys([*ids, *store.records.later_versions(first_versions)]))
 
 
-def delete(store: Store, ids: Iterable[int], phrase: str = "") -> Erased:
+def delete(
+    store: Store, ids: Iterable[int], phrase: str = "", is_withdrawal: bool = False
+) -> Erased:
     """Inside a transaction, which `finish` must follow. `phrase` is what the user asked to forget."""
     records = store.records.by_ids(ids)
     doomed = list({one.id: one for one in records + _made_from(store, records)}.values())
     replaced = [(old, new) for new in doomed for old in store.records.superseded_by(new.id)]
+    if is_withdrawal:  # a shared note takes its status from the server, or the members would differ
+        replaced = [(old, new) for old, new in replaced if not store.sharing.link_of(old.uuid)]
     for record in doomed:
         store.erasure.forget(record)
     deprecated = [old for old, new in replaced if keep_replaced(store, old.id, new.origin)]
@@ -86,10 +90,10 @@ def finish(store: Store) -> list[str]:
 
 
 def forget(store: Store, ids: list[int]) -> None:
-    """For records that were forgotten elsewhere."""
+    """For records that were withdrawn from the team's server."""
     prepare(store)
     with store.transaction():
-        delete(store, ids)
+        delete(store, ids, is_withdrawal=True)
     finish(store)
 
 

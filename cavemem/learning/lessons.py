@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
@@ -39,9 +40,11 @@ class Ground(NamedTuple):
 
 
 def ground_in(store: Store, project: int, id_: object, words: object) -> Ground:
-    record = store.records.find(str(id_)) if isinstance(id_, int | str) else None
+    record = store.records.find(well_formed(str(id_)).removesuffix(".0"))
     if record is None or record.project != project or not record.typed:
-        raise Refused(f"#{str(id_)[:20]} is not a message that the user typed in this project")
+        raise Refused(
+            f"#{well_formed(str(id_))[:20]} is not a message that the user typed in this project"
+        )
     found = _find(record, words)
     if found is None:
         raise Refused(f"the quote is not in #{record.id}")
@@ -57,11 +60,12 @@ def ground_lately(store: Store, project: int, words: str) -> Ground:
 
 
 def _find(record: Record, words: object) -> Ground | None:
-    """Case, white space and the style of quotation marks may differ."""
+    """Case, white space, the form of accents and the style of quotation marks may differ."""
     wanted = well_formed(words).translate(_PLAIN).strip(" …") if isinstance(words, str) else ""
     if len(wanted.encode()) < _SHORTEST_QUOTE or len(wanted) > _MAX_QUOTE:
         raise Refused("a quote is a few of the user's words")
-    pattern = r"\s+".join(map(re.escape, wanted.split()))
+    forms = {wanted, normalize("NFC", wanted), normalize("NFD", wanted)}
+    pattern = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
     match = re.search(pattern, record.typed.translate(_PLAIN), re.IGNORECASE)
     if match is None or not match[0]:
         return None

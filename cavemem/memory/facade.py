@@ -393,7 +393,7 @@ class Memory:
         return handoffs.open_tasks(self._workspace)
 
     def next_briefing(self) -> Context:
-        return handoffs.briefing(self._workspace, None, None, None)
+        return handoffs.briefing_at_start(self._workspace)
 
     def joining_advice(self, name: str = "") -> list[str]:
         return grouping.advice(self._workspace, name)

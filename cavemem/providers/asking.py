@@ -73,13 +73,15 @@ def object_in(reply: object, key: str = "") -> dict[str, Any]:
     """Models fence their JSON, or chat and think around it. With `key`, the last object that has it."""
     text = str(reply).rpartition("</think>")[2]
     decoder, position, found = json.JSONDecoder(strict=False), 0, None
+    fault = ""  # it names a place, and quotes nothing
     for _ in range(_MAX_OBJECTS):
         position = text.find("{", position)
         if position < 0 or (found is not None and not key):
             break
         try:
             value, position = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError) as error:
+            fault = fault or f" {error}."
             if not key:  # what is inside a broken object is not the reply
                 break
             position += 1
@@ -87,5 +89,5 @@ def object_in(reply: object, key: str = "") -> dict[str, Any]:
             found = value if not key or key in value else found
     if found is None:
         wanted = f' with "{key}"' if key else ""
-        raise ProviderError(f"The model's reply held no whole JSON object{wanted}.", "skip")
+        raise ProviderError(f"The model's reply held no whole JSON object{wanted}.{fault}", "skip")
     return dict(found)

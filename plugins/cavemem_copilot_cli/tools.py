@@ -27,6 +27,10 @@ _MAX_TODOS = 100
 def tool_call(name: str, arguments: object, output: str, failed: bool) -> ToolCall | None:
     if not name or name in _BOOKKEEPING:
         return None
+    # In a transcript, what hooks replied follows the output.
+    output = output.partition(f'Tool "{name}" succeeded. Additional guidance from postToolUse')[
+        0
+    ].rstrip()
     call = ToolCall(name, _ACTIONS.get(name.lower(), "other"), arguments, output, "ok")
     if name == "exit_plan_mode":
         call = call._replace(

@@ -42,7 +42,7 @@ def test_a_live_event_with_an_impossible_time_happened_now(box, ts):
     ((stored,),) = box.sql("SELECT ts FROM records WHERE text = 'oddly timed'")
     assert began <= stored <= clock.now()
     assert "oddly timed" in box.cli("export", "-").stdout
-    assert "a good event" in box.session().start()
+    assert "a good event" in box.session().prompt("continue")
     box.cli("status")
 
 

@@ -181,7 +181,10 @@ def test_a_terminal_gets_colour_and_a_pager_and_a_pipe_gets_neither(work):
         work, "search", "rename", "--before", "2026-03-15", TZ=LOS_ANGELES
     )
     piped = work.with_env(TZ=LOS_ANGELES, FORCE_COLOR="1").cli("search", "rename").stdout
-    assert piped == "#1  2026-03-14 22:00  prompt, codex\n    Rename the invoice module\n"
+    assert (
+        piped
+        == "#1  2026-03-14 22:00  prompt, codex, t1 unfinished\n    Rename the invoice module\n"
+    )
     assert "\x1b[1;33mRename" in on_terminal(work, "search", "rename", PAGER="less")
     assert "paged: " in seen(work, "sessions", PAGER="sed 's/^/paged: /'")
     for command in ((), ("status",), ("handoff",)):

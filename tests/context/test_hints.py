@@ -153,7 +153,7 @@ def test_a_file_brings_the_notes_that_name_it_once(box):
     assert "in cents" in session.edit("billing/tax.py")
     session.start("compact")
     assert "it is generated" in session.shell("cd api && sed -n 1,80p schema.py", "x")
-    box.configure(context={"fileNotes": False})
+    box.configure(context={"fileNotes": False, "overlap": False})
     assert box.session().edit("api/schema.py") == ""
 
 

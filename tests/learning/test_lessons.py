@@ -44,6 +44,11 @@ def test_a_lesson_is_briefed_only_once_it_is_confirmed(box, asked):
     assert "seen in 2 sessions" in box.cli("notes").stdout
 
 
+def test_a_quotation_may_differ_in_the_form_of_its_accents(box):
+    box.session().prompt("écris toujours en français")
+    assert apply(box, lesson([1.0], quote="e\u0301cris toujours"))["proposed"]
+
+
 def test_stated_rules_come_first_and_then_the_most_repeated(box, asked):
     box.remember("Never use pip.", "--type", "rule")
     for one in apply(box, lesson(asked, "Twice."), lesson(asked[1:], "Once."))["proposed"]:

@@ -70,3 +70,10 @@ def test_recall_gives_the_answer_with_its_question(box):
         "Builds hang on the ARM runner.",
         "Pinned qemu to 8.1.",
     ]
+
+
+def test_a_whole_path_is_not_matched_as_the_end_of_another(box):
+    for path in ("README.md", "docs/README.md", "docs/guide.md"):
+        box.session(path).edit(path)
+    for asked, found in (("README.md", "README.md"), ("guide.md", "docs/guide.md")):
+        assert [one["id"] for one in box.json("blame", asked)["sessions"]] == [found]

@@ -50,3 +50,16 @@ def test_eight_members_converge_while_the_server_crashes(team, server):
     assert failures
     assert sorted(boxes[0].texts()) == sorted(written)
     assert all(box.sql(STATE) == boxes[0].sql(STATE) for box in boxes)
+
+
+def test_members_agree_on_a_note_whose_successor_was_withdrawn_by_one_who_never_saw_it(team):
+    alice, bob = team.member("alice"), team.member("bob")
+    earlier = bob.remember("Queues are in Redis.", "--topic", "queue")
+    later = alice.remember("Queues are in Postgres.", "--topic", "queue")
+    alice.cli("team", "share", later)
+    bob.cli("team", "share", earlier)
+    bob.cli("team", "sync")
+    alice.cli("forget", later)
+    for box in (alice, bob) * 2:
+        box.cli("team", "sync")
+    assert alice.sql(STATE) == bob.sql(STATE) != []

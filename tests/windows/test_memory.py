@@ -53,7 +53,8 @@ def work(pc):
 
 def test_the_next_session_gets_the_hand_off(pc):
     work(pc)
-    told = json.loads(pc.hook("SessionStart", "two"))["hookSpecificOutput"]["additionalContext"]
+    reply = pc.hook("UserPromptSubmit", "two", prompt="continue")
+    told = json.loads(reply)["hookSpecificOutput"]["additionalContext"]
     for fact in ("# Unfinished task", "不用 floats", " src/invoice.py", "`pytest -q` failed"):
         assert fact in told
     assert str(pc.project) not in told

@@ -8,7 +8,7 @@ from itertools import islice
 
 from cavemem.base import clock
 from cavemem.base.errors import CavememError
-from cavemem.base.text import one_line
+from cavemem.base.text import composed, one_line
 from cavemem.context import diffs
 from cavemem.memory import replies
 from cavemem.memory.arguments import checked_limit
@@ -42,6 +42,7 @@ def changes(
         )
     project = workspace.project_id()
     edits = [*store.reports.edits(project, name), *_by_commands(store, project, name)]
+    edits = _of_exactly(store, name, edits) or edits
     edits.sort(key=lambda edit: (edit.ts, edit.record), reverse=True)
     requests = cache(partial(_requests, store))
     grouped: dict[tuple[int, int], list[FileEdit]] = {}
@@ -56,6 +57,17 @@ def changes(
         if session := store.sessions.by_key(key):
             listed.append(_change(store, session, store.records.find(cause), own))
     return listed
+
+
+def _of_exactly(store: Store, name: str, edits: list[FileEdit]) -> list[FileEdit]:
+    """`README.md` does not mean `docs/README.md` if a file at the root has that name."""
+    exact = set()
+    for record in store.records.by_ids(edit.record for edit in edits):
+        session = store.sessions.by_key(record.session_key)
+        written = after_step(Work(), record, session.worktree if session else "").changed
+        if any(f"{composed(path)}/".startswith(f"{composed(name)}/") for path in written):
+            exact.add(record.id)
+    return [edit for edit in edits if edit.record in exact]
 
 
 def _requests(store: Store, session: int) -> list[tuple[int, int]]:

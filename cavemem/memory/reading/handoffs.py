@@ -132,6 +132,16 @@ def briefing(
     return briefings.build(workspace.store, _reader(workspace), task, budget)
 
 
+def briefing_at_start(workspace: Workspace) -> Context:
+    """As the hook gives it to a session that has not yet been asked anything."""
+    settings = workspace.settings
+    if not settings["context.briefing"]:
+        return Context()
+    card.refresh(workspace.store, workspace.project_id(), eagerly=False)
+    budget = briefings.Budget(settings["context.briefingTokens"])
+    return briefings.build(workspace.store, caught_up_reader(workspace), None, budget)
+
+
 def _with_saved_summary(workspace: Workspace) -> Task | None:
     """The latest task, if someone wrote its summary for the next session to read."""
     for task in workspace.store.tasks.latest(workspace.project_id(), 1):
