@@ -38,3 +38,10 @@ def test_the_settings_table_lists_every_setting_as_the_code_does():
 
 def test_adapters_get_real_type_hints():
     assert "shell" in get_args(get_type_hints(ToolCall)["action"])
+
+
+def test_a_possessive_group_ends_in_a_branch_that_always_fails():
+    """Before Python 3.11.5, as in Debian 12, it otherwise keeps what its last, failed round had read."""
+    unguarded = r"(?<!\\)(?<!\|\(\?!\))\)(?:[*+?]|\{+[\d,]+\}+)\+"
+    paths = [*(REPOSITORY / "cavemem").rglob("*.py"), *(REPOSITORY / "plugins").rglob("*.py")]
+    assert [path.name for path in paths if re.search(unguarded, path.read_text("utf-8"))] == []

@@ -60,7 +60,7 @@ def without_blocks(text: str, tags: str) -> str:
     if "</" not in text:
         return text
     block = rf"<({tags})(?: [^<>\n]{{0,500}})?>.*?(?:</\1>|\Z)\s*"
-    rest = re.sub(rf"(?sm)^[ \t]{{0,40}}(?:{block})++", "", text)
+    rest = re.sub(rf"(?sm)^[ \t]{{0,40}}(?:{block}|(?!))++", "", text)
     return text if rest == text else rest.strip()
 
 

@@ -37,8 +37,8 @@ _WRAPPER = (
     r"""|\(\s{0,40})?(?:[bruN@](?=["']))?"""
 )
 _QUOTED = (
-    r"""\\{1,3}"((?:[^"\\\n]|\\{2,}+[^"\n])++)|"{3}\s{0,40}([^"]++)|"((?:[^"\\\n]|\\.)++)"""
-    r"""|'((?:[^'\\\n]|\\.|'')++)|`([^`\n]++)|&quot;((?:(?!&quot;)[^\n"]){1,1000}+)"""
+    r"""\\{1,3}"((?:[^"\\\n]|\\{2,}+[^"\n]|(?!))++)|"{3}\s{0,40}([^"]++)|"((?:[^"\\\n]|\\.|(?!))++)"""
+    r"""|'((?:[^'\\\n]|\\.|''|(?!))++)|`([^`\n]++)|&quot;((?:(?!&quot;)[^\n"]|(?!)){1,1000}+)"""
 )
 # Punctuation ends a bare value only where the next field or the line's end follows.
 _BARE = (
@@ -55,7 +55,7 @@ _PROSE = r"(?i)(?: (?:for|of|on) [^\n:]{1,50}?)?(?:'s|(?: (?:is|was|to|be|now|se
 _LABEL = r"(?: is \w{1,20})? (?:for|of|on) [^\n]{1,50}?: "
 _NO_VALUE = r"-|[A-Za-z_]{1,60}=[^\s=]"  # the next option or setting
 # Short words up to the end of the line or the code's next bracket, which can be no token.
-_PLAIN_WORDS = r"(?:[ ,]{1,9}[A-Za-z][a-z]{0,9}+\b[.,]?){1,30}+(?:\n| ?[()])"
+_PLAIN_WORDS = r"(?:[ ,]{1,9}[A-Za-z][a-z]{0,9}+\b[.,]?|(?!)){1,30}+(?:\n| ?[()])"
 _MORE_WORDS = rf"(?: [a-z]{{2,20}}){{2,23}}(?={_LINE_END})"
 
 

@@ -63,7 +63,7 @@ def _span(match: re.Match[str]) -> tuple[int, int]:
 _STRING = r"""(?:"([^"\n]++)"|'([^'\n]++)')"""
 _ARGUMENT = rf"""(?:\\"([^"\\\n]++)\\"|{_STRING}|(?!-)([^\s"'`;|&\\]++))"""
 _LATER = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?"  # in the same command
-_GAP = r"(?: |\\\n){1,40}+"
+_GAP = r"(?: |\\\n|(?!)){1,40}+"
 _WORD = r"[^\s|;&]{1,200}+"
 _SECRET_READERS = (
     "--password-stdin --with-token sudo chpasswd --stdin --passphrase-fd secret secrets vercel"
@@ -72,10 +72,10 @@ _READS_A_SECRET = (
     r"(?:--password-stdin|--with-token|sudo -\w{0,3}S|chpasswd|passwd --stdin|--passphrase-fd"
     r"|secrets? (?:set|put|create|versions add)|env add)"
 )
-_VALUE = r"""(?i)value\\?["']?\s{0,9}[:=]\s{0,9}\\?"((?:[^"\\\n]|\\[^"\n])++)"""
+_VALUE = r"""(?i)value\\?["']?\s{0,9}[:=]\s{0,9}\\?"((?:[^"\\\n]|\\[^"\n]|(?!))++)"""
 
 
-def _option(program: str, option: str, joint: str = rf"(?:=|{_GAP})?+") -> str:
+def _option(program: str, option: str, joint: str = rf"(?:=|{_GAP}|(?!))?+") -> str:
     return rf"\b(?:{program})\b{_LATER}\s(?:{option}){joint}{_ARGUMENT}"
 
 
@@ -161,7 +161,7 @@ IN_CONTEXT = (
     Rule("secret", "--value --body -b",
          _option("secret set|put-parameter(?=(?s:.){0,300}?SecureString)", "--value|--body|-b"),
          "gh secret set DEPLOY --body ‹pw›"),
-    Rule("secret", "--from-literal", r"create secret\b((?:[^\n|]|(?<=\\)\n)++)",
+    Rule("secret", "--from-literal", r"create secret\b((?:[^\n|]|(?<=\\)\n|(?!))++)",
          "kubectl create secret generic db --from-literal=url=‹pw›",
          each=rf"""literal[ =]["']?(?!user(?:name)?=)[\w.-]{{1,80}}={_ARGUMENT}"""),
     Rule("password", _SECRET_READERS,
@@ -202,7 +202,7 @@ IN_CONTEXT = (
          "log in as admin / ‹pw›", "chosen", needs=" / "),
     # The output of kubectl, Terraform and the clouds' tools
     Rule("secret", "secret",
-         rf"(?:stringD|d(?<!metad))ata:\r?((?:\n{_MARGIN}{{1,40}}(?<=  )[^\n]*+)++)",
+         rf"(?:stringD|d(?<!metad))ata:\r?((?:\n{_MARGIN}{{1,40}}(?<=  )[^\n]*+|(?!))++)",
          "data:\n  url: ‹b64 24›\nkind: Secret",
          each=rf"""(?m)(?::|^{_MARGIN}{{0,40}}(?=[^:\n]++$)) +["']?(?![|>]-?\r?$)([^\n"'\r]++)""",
          needs="kind: Secret"),

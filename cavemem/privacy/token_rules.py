@@ -7,7 +7,7 @@ _EDGE = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _BASE64 = r"[A-Za-z0-9+/_=-]"
 _KEY_BEGINS = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-_NO_DASHES = r"(?:[^-]|-(?!----))"
+_NO_DASHES = r"(?:[^-]|-(?!----)|(?!))"
 _DISTINCTIVE = 4  # characters of a prefix that no ordinary word ends with
 
 
@@ -115,7 +115,7 @@ OF_VENDORS = (
     _token("API key", "dt0c01. dt0s", "‹upper 24›.‹upper 64›", r"[A-Z0-9.]{80,}+", "any"),
     _token("API key", "api- sdk- pat-na1- pat-na2- pat-eu1- amzn.mws.", "‹uuid›", _UUID, "any"),
     # Standards
-    Rule("JWT", "eyJ", _EDGE + r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++){0,3}+",
+    Rule("JWT", "eyJ", _EDGE + r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++|(?!)){0,3}+",
          "eyJ‹url 30›.eyJ‹url 80›.‹url 43›", "any"),
     _token("private key", "LS0tLS1CRUdJTi", "BSU0E‹b64 400›", "(?!BDRVJU|BQVUJM)" + _BASE64 + "{40,}+",
            "any"),
@@ -136,10 +136,10 @@ IN_CONTEXT = (
          rf"{_KEY_BEGINS}(?={_NO_DASHES}{{0,200}}?[A-Za-z0-9+/]{{16}})"
          rf"{_NO_DASHES}*+-----END [A-Z0-9 ]{{0,50}}-----",
          "-----BEGIN EC PRIVATE KEY-----\n‹b64 64›\n‹b64 8›\n-----END EC PRIVATE KEY-----", "any"),
-    Rule("private key", "private", rf"{_KEY_BEGINS}(?:{_NO_DASHES}{{0,120}}?[A-Za-z0-9+/=]{{16,}}+)++",
+    Rule("private key", "private", rf"{_KEY_BEGINS}(?:{_NO_DASHES}{{0,120}}?[A-Za-z0-9+/=]{{16,}}+|(?!))++",
          "-----BEGIN EC PRIVATE KEY-----\n‹b64 64›\n‹b64 30›", "any"),
     Rule("private key", "private",
-         r"(?m)^(?:[A-Za-z0-9+/=]{1,80}+\r?\n){1,60}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----",
+         r"(?m)^(?:[A-Za-z0-9+/=]{1,80}+\r?\n|(?!)){1,60}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY-----",
          "‹b64 64›\n‹b64 8›\n-----END EC PRIVATE KEY-----", "any", needs="-----END"),
     Rule("private key", "private-lines", r"Private-Lines: \d+\s([A-Za-z0-9+/=\s]++(?:-MAC: \w++)?)",
          "Private-Lines: 1\n‹b64 48›\nPrivate-MAC: ‹hex 64›", "any"),

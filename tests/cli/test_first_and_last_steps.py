@@ -1,10 +1,9 @@
 """Help, completion, `install --all` on a terminal, and removing everything."""
 
 import re
-import shutil
 
 from cavemem.cli import commands
-from support import stores
+from support import programs, stores
 from support.sandbox import eventually
 from support.terminal import seen
 
@@ -46,7 +45,7 @@ def test_bash_completes_commands_options_and_ids(box):
             read -ra COMP_WORDS <<<"cavemem $line"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); COMPREPLY=()
             _cavemem_completion cavemem; echo "${COMPREPLY[*]}"
         done"""
-    assert box.run([shutil.which("bash"), "-c", script]).stdout.split("\n") == [
+    assert box.run([programs.find("bash", "bash"), "-c", script]).stdout.split("\n") == [
         "sessions",
         "codex",
         "rounding",

@@ -18,7 +18,9 @@ def source_of(commit, folder):
         ["git", "-c", "safe.directory=*", "archive", commit], cwd=REPOSITORY
     )
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, filter="data")
+        # Python has filters since 3.11.4, and warns without one since 3.12.
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall(folder)
     return folder
 
 

@@ -13,7 +13,7 @@ from cavemem.install.formats import flow
 from cavemem.install.formats.base import ParseError, indent_at, insert_lines, line_number, newline
 from cavemem.plugin.configs import Keys
 
-_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
+_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+|(?!))*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{,]\s*+,|(,)(?=\s*+[\]}}])")
 _SPACE = re.compile(r"[\s,:]*")
