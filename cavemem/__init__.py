@@ -3,7 +3,6 @@
 Names load on first use, because every hook passes through here.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from cavemem.base.version import __version__ as __version__
@@ -17,4 +16,4 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("cavemem.api"), name)
+        return getattr(__import__("cavemem.api", fromlist=[name]), name)

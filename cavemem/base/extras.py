@@ -1,7 +1,5 @@
 """Whether an optional extra is installed, without importing it."""
 
-from importlib.machinery import PathFinder
-
 from cavemem.base.settings import Settings
 
 
@@ -10,6 +8,8 @@ def why_no_vectors(settings: Settings) -> str:
     provider = settings["embedding.provider"]
     if provider == "none":
         return "embedding.provider is none"
+    from importlib.machinery import PathFinder  # it costs a hook 0.3 ms
+
     needed = (
         ("numpy", "onnxruntime", "tokenizers", "huggingface_hub")
         if provider == "local"

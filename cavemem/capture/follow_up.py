@@ -10,7 +10,7 @@ from cavemem.base.home import Home
 from cavemem.base.setting_specs import SPECS
 from cavemem.ingest import own_calls
 from cavemem.plugin.events import Event, ToolCall
-from cavemem.store import Store, backups
+from cavemem.store import Store
 from cavemem.store.model import Filed, Session, Visit
 
 _JUST_SAVED_MS = clock.MINUTE
@@ -34,7 +34,7 @@ def after(store: Store, event: Event, filed: Filed) -> None:
         _queue_closing_jobs(store, filed.session)
     if event.kind == "start":
         _wake_for_notes(store, filed.project)
-        backups.expire(store.home.database)  # a user may go for weeks without a command
+        store.expire_backups()  # a user may go for weeks without a command
     if event.tool and "mem_" in event.tool.output:
         _name_session_of_note(store, event.tool, filed.session)
     if event.kind in ("start", "answer", "end"):

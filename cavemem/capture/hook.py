@@ -58,11 +58,17 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
     return words, flags
 
 
+def _may_name_files(step: Step | None) -> bool:
+    return isinstance(step, Edit | Read) or (
+        isinstance(step, Command) and _may_touch_files(step.line)
+    )
+
+
 def _touched(step: Step | None) -> list[str]:
     """The files that a call read or changed."""
     if isinstance(step, Edit | Read):
         return list(step.files)
-    if not (isinstance(step, Command) and _may_touch_files(step.line)):
+    if not isinstance(step, Command):
         return []
     from cavemem.base import shell
 
@@ -211,7 +217,7 @@ class _Hook:
             return []
         if not self._home.settings["context.fileNotes"]:
             return []
-        if isinstance(call.step, Command) and not store.records.has_notes(filed.project):
+        if not (_may_name_files(call.step) and store.records.has_notes(filed.project)):
             return []
         paths = _touched(call.step)
         return paths if paths and store.records.notes_mentioning(filed.project, paths) else []
@@ -231,6 +237,8 @@ class _Hook:
         ):
             return {}
         since = visit.ts - ACTIVE_MS
+        if not _may_name_files(call.step):
+            return {}
         if not store.sessions.worked_since(filed.project, filed.session, since):  # as a rule
             return {}
         where = (filed.project, since, visit.place.worktree, visit.session)

@@ -14,7 +14,7 @@ from cavemem.plugin.target import Target
 # As shells and IDEs write one: $X, ${X}, ${X:-default}, ${env:X}, {env:X}, $env:X and %X%.
 _VARIABLE = re.compile(r"\$?\{(?:env:)?(\w+)(?::-([^{}]*))?\}|\$(?:env:)?(\w+)|%(\w+)%")
 _HOME_VARIABLES = ("HOME", "USERPROFILE", "userHome")
-_EXPANDED_BY_A_SHELL = re.compile(r'(?:& |/usr/bin/env PYTHONPATH=\S* )?(?:~|"?[$%])')
+_EXPANDED_BY_A_SHELL = re.compile(r'(?:& |(?:/usr/bin/env )?PYTHONPATH=\S* )?(?:~|"?[$%])')
 _EXPANDED_BY_AN_IDE = ("${", "{env:")
 
 

@@ -20,7 +20,6 @@ also define
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 Payload = Mapping[str, Any]
@@ -212,7 +211,7 @@ def _first(payload: Payload, *names: str) -> Any:
 
 def loaded_later(module: str, function: str) -> Callable[..., Any]:
     """A function whose module is imported at its first call. Most hooks need no transcript reader."""
-    return lambda *arguments: getattr(import_module(module), function)(*arguments)
+    return lambda *arguments: getattr(__import__(module, fromlist=["*"]), function)(*arguments)
 
 
 def approved_plan(plan: str) -> ToolCall:

@@ -103,7 +103,9 @@ class Target:
             return []
         return [ENV_PROGRAM, f"{python_path.VARIABLE}={path}"]
 
-    def hook(self, event: str, shell: Shell | None = None, guard: bool | None = None) -> str:
+    def hook(
+        self, event: str, shell: Shell | None = None, guard: bool | None = None, in_sh: bool = False
+    ) -> str:
         """The hook as a command line.
 
         By default it is for this system's usual shell. At project scope, where colleagues on other
@@ -112,6 +114,8 @@ class Target:
 
         `guard` makes it succeed in silence when the program is gone. That is needed where a
         failure blocks the IDE, and is the default at project scope, for colleagues without cavemem.
+
+        `in_sh` says that the IDE uses /bin/sh, and not the user's shell. That saves a process.
         """
         argv = self._hook_words(event)
         guard = self.scope == "project" if guard is None else guard
@@ -126,9 +130,11 @@ class Target:
         if shell == "posix" or (shell != "powershell" and self.shell == "posix"):
             if self.platform == "windows":  # Git Bash
                 argv[0] = argv[0].replace("\\", "/")
-            return shlex.join([*self._env_words(), *argv]) + (
-                " 2>/dev/null || true" if guard else ""
-            )
+            line = shlex.join([*self._env_words(), *argv])
+            if in_sh and self._env_words():
+                path = self.overrides[python_path.VARIABLE]
+                line = f"{python_path.VARIABLE}={path and shlex.quote(path)} {shlex.join(argv)}"
+            return line + (" 2>/dev/null || true" if guard else "")
         words = [powershell_word(word) for word in argv]
         # A quoted path alone is only a string; a plain one also runs under cmd.exe.
         line = ("& " if words[0] != argv[0] else "") + " ".join(words)

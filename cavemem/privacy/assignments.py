@@ -43,7 +43,7 @@ _QUOTED = (
 # Punctuation ends a bare value only where the next field or the line's end follows.
 _BARE = (
     r"""(?:[^\s"'`,;&\\<]|[,;&](?![\w .-]{1,30}[=:])(?=[^\s"'\\])|\\(?![nrt"'\\\s])|<(?![/a-z])"""
-    r"""|(?<=\w)'(?=\w))"""
+    r"""|(?<=\w)'(?=\w)|(?!))"""
 )
 _SCHEME = r"[A-Za-z][A-Za-z-]{1,20}(?:\d-[\w-]{1,20})? (?=[\w+/*$<{])"  # such as Bearer
 _LINE_START = r"(?:[\w./-]+[:-]\d+[:-])?[-+>#*/:\d→\t ]*+(?:export )?[\w.-]*"

@@ -5,14 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING, BinaryIO
 
 from cavemem.base import clock, files, worker_lock
 from cavemem.base.errors import OldFormat, StoreError
 from cavemem.base.home import Home
 from cavemem.privacy.gate import Gate
-from cavemem.store import backups, locks, spool
+from cavemem.store import locks, spool
 from cavemem.store.database import FORMAT, LOCK_WAIT, Database, cannot_open
 from cavemem.store.index import Index
 from cavemem.store.intake import Intake
@@ -100,8 +99,13 @@ class Store:
         with suppress(StoreError):  # the next command tries again, and doctor reports it
             store._db.choose_journal()  # the file may have been moved
             store.erasure.resume()
-        backups.expire(home.database)
+        store.expire_backups()
         return store
+
+    def expire_backups(self) -> None:
+        from cavemem.store import backups  # most hooks have no use for it
+
+        backups.expire(self.home.database)
 
     @classmethod
     def upgrade(cls, home: Home, lock: BinaryIO | None = None) -> None:
@@ -159,7 +163,10 @@ class Store:
             """Load a group of queries: `store.vectors` is `Vectors` in `store/vectors.py`."""
             if name not in Store.__annotations__:
                 raise AttributeError(name)
-            group = getattr(import_module(f"cavemem.store.{name}"), name.title())(self._db)
+            module = __import__(
+                f"cavemem.store.{name}", fromlist=["*"]
+            )  # importlib costs a hook 0.3 ms
+            group = getattr(module, name.title())(self._db)
             setattr(self, name, group)
             return group
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from cavemem.base import files
 from cavemem.base.errors import StoreBusy, StoreDamaged, StoreError
-from cavemem.base.mounts import network_mount
 
 if TYPE_CHECKING:
     import sqlite3
@@ -141,6 +140,8 @@ class Database:
 
     def choose_journal(self) -> None:
         """Use the WAL, unless the file is on a network. The file remembers the choice."""
+        from cavemem.base.mounts import network_mount  # a hook has no use for it
+
         if network_mount(self.path):
             self._set_journal("DELETE")
         else:

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from cavemem.base import clock, ids
 from cavemem.base.project import Place, first_commit, locate
 from cavemem.base.remotes import repository_at
-from cavemem.store import placing
 from cavemem.store.database import Queries
-from cavemem.store.placing import Checkout, Claim, Placement
+
+if TYPE_CHECKING:  # most hooks find their checkout unchanged, and this would cost them 0.4 ms
+    from cavemem.store.placing import Checkout, Claim, Placement
 
 # A path or a remote that was named elsewhere, the UUID of a project that was joined with this one,
 # or the path from which a checkout has moved.
@@ -33,19 +34,21 @@ class Project(NamedTuple):
         return any(folder in (path, os.path.basename(path)) for path in self.former_paths)
 
 
-def as_checkout(place: Place) -> Checkout:
+def as_checkout(place: Place) -> "Checkout":
+    from cavemem.store.placing import Checkout
+
     address = place.address or place.remote
     return Checkout(place.root, place.born, address, first_commit(place.root), remote=place.remote)
 
 
-def is_there(checkout: Checkout) -> bool:
+def is_there(checkout: "Checkout") -> bool:
     if not checkout.born:
         return os.path.isdir(checkout.path)
     now = locate(checkout.path)
     return (now.root, now.born) == (checkout.path, checkout.born)
 
 
-def remotes_of(checkouts: Sequence[Checkout]) -> list[str]:
+def remotes_of(checkouts: "Sequence[Checkout]") -> list[str]:
     names = (name for one in checkouts for name in (one.remote, repository_at(one.address)))
     return list(dict.fromkeys(filter(None, names)))
 
@@ -61,15 +64,19 @@ class Projects(Queries):
         known = self.unchanged(place)
         return known[0] if known else self.placement(place).project or None
 
-    def placement(self, place: Place) -> Placement:
+    def placement(self, place: Place) -> "Placement":
+        from cavemem.store import placing
+
         return placing.place(as_checkout(place), self.checkouts(), self._claims(), is_there)
 
-    def checkouts(self, project: int | None = None) -> list[Checkout]:
+    def checkouts(self, project: int | None = None) -> "list[Checkout]":
+        from cavemem.store.placing import Checkout
+
         query = f"""SELECT {", ".join(Checkout._fields)} FROM checkouts
                     WHERE ?1 IS NULL OR project = ?1 ORDER BY id"""
         return [Checkout(*row) for row in self._db.rows(query, (project,))]
 
-    def earlier_checkouts(self, path: str) -> list[Checkout]:
+    def earlier_checkouts(self, path: str) -> "list[Checkout]":
         """Those that were at this path, and have moved or been displaced."""
         query = "SELECT project, born FROM aliases WHERE kind = 'former path' AND value = ?"
         moved = self._db.rows(query, (path,))
@@ -170,7 +177,9 @@ class Projects(Queries):
         query = "SELECT value FROM aliases WHERE kind = ? AND project = ?"
         return self._db.column(query, (kind, project))
 
-    def _claims(self) -> list[Claim]:
+    def _claims(self) -> "list[Claim]":
+        from cavemem.store.placing import Claim
+
         query = "SELECT DISTINCT project FROM aliases WHERE kind IN ('path', 'remote') ORDER BY 1"
         claims = [
             Claim(project, self._aliases(project, "path"), self._aliases(project, "remote"))

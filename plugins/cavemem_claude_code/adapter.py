@@ -69,7 +69,7 @@ def cavemem_register_mcp(target: Target, configs: Configs) -> Iterator[Change]:
 @hookimpl
 def cavemem_register_hooks(target: Target) -> Iterator[Change]:
     for event in EVENTS:
-        handler = {"type": "command", "command": target.hook(event), "timeout": 10}
+        handler = {"type": "command", "command": target.hook(event, in_sh=True), "timeout": 10}
         if target.platform == "windows" and target.scope == "user":
             # With `args` no shell is involved, so neither Git Bash nor PowerShell can misread it.
             handler["command"], *handler["args"] = target.hook_argv(event)

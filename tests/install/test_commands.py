@@ -33,7 +33,7 @@ def test_the_users_hook_stays_first_and_the_bytes_come_back(box):
     )
     assert theirs == "notify-send done"
     hook = str(box.bin / "cavemem-hook")
-    assert shlex.split(ours) == ["/usr/bin/env", "PYTHONPATH=", hook, "claude-code", "Stop"]
+    assert shlex.split(ours) == ["PYTHONPATH=", hook, "claude-code", "Stop"]
     assert box.problems() == []
     box.session().prompt("kept")
     box.cli("uninstall", "--all")
