@@ -204,3 +204,13 @@ def test_joining_as_someone_else_does_not_carry_the_consent_over(team, desk):
     team.mirroring("bob", "bob")
     desk.cli("team", "join", team.urls["bob"])
     assert team.everything("bob") == ""
+
+
+def test_what_the_user_decides_about_a_task_reaches_the_other_machine(desk, laptop):
+    fix_rounding(desk.quick_session("first"))
+    sync(desk, laptop)
+    laptop.cli("tasks", "rename", "t1", "Round half up")
+    laptop.cli("tasks", "close", "t1")
+    sync(laptop, desk)
+    (task,) = desk.json("tasks", "--all")["tasks"]
+    assert (task["title"], task["status"]) == ("Round half up", "closed")
