@@ -32,7 +32,6 @@ _PER_AGE = 0.1  # of two lines of a kind, the later is served first
 _EARLIER_REQUESTS = 5
 _FEW = 3
 _ERROR_WIDTH = 180
-_NAME_WIDTH = 63  # the longest name of a PostgreSQL role
 _TITLES = {
     "unfinished": "Unfinished task",
     "waiting": "Task waiting for the user",
@@ -127,7 +126,7 @@ class _Writer:
         record = self._view.records.get(self._work.shared)
         if record is None:
             return Block("", [])
-        author = one_line(record.details.author or "a colleague", _NAME_WIDTH)
+        author = one_line(record.details.author or "a colleague", wording.NAME_WIDTH)
         line = Line("", record.text, record.id, _SHARED, form="start")
         caution = "It has no tool output, so run its checks again. Any part below it is newer."
         return Block(f"## The hand-off that {author} shared\n{caution}", [line])

@@ -14,7 +14,7 @@ from cavemem.work.view import View
 
 _EXCERPT_WIDTH = 200
 _STEP_WIDTH = 140
-_NAME_WIDTH = 63
+NAME_WIDTH = 63  # the longest name of a PostgreSQL role
 _MAX_NAMED = 30
 _SUMMARY_PARTS = {"Summary": "summary", "In progress": "work_in_progress", "Next": "next_steps"}
 _STOPS = {
@@ -34,9 +34,9 @@ def origin(task: Task) -> list[str]:
 def elsewhere(task: Task) -> Iterator[str]:
     machine = task.session.elsewhere
     if machine and task.session.is_a_colleagues:
-        yield f"shared by your colleague {one_line(machine.name, _NAME_WIDTH)}"
+        yield f"shared by your colleague {one_line(machine.name, NAME_WIDTH)}"
     elif machine:
-        yield f"on the machine {one_line(machine.name, _NAME_WIDTH)}"
+        yield f"on the machine {one_line(machine.name, NAME_WIDTH)}"
 
 
 def may_be_running(view: View) -> bool:

@@ -16,7 +16,7 @@ from cavemem.store import Store
 from cavemem.store.model import ACTIVE_MS, GLOBAL, Record, Session
 
 _LISTED_PROJECTS = 20
-_SHORT_ID = 8
+SHORT_ID = 8  # characters, as `cavemem sessions` prints it
 
 
 class Workspace:
@@ -197,9 +197,9 @@ def whole_session_id(store: Store, start: str) -> str:
 
 def short_session_id(store: Store, whole: str) -> str:
     """The shortest start of the id that names only this session, and cannot be a record's number."""
-    if len(whole) <= 2 * _SHORT_ID:
+    if len(whole) <= 2 * SHORT_ID:
         return whole
-    for length in range(_SHORT_ID, len(whole)):
+    for length in range(SHORT_ID, len(whole)):
         start = whole[:length]
         is_clear = start[-1].isalnum() and not start.isdigit()
         if is_clear and len(store.sessions.starting_with(start, 2)) == 1:

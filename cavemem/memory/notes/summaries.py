@@ -9,10 +9,8 @@ from cavemem.context import summary
 from cavemem.memory import replies, views
 from cavemem.memory.arguments import FieldChecker
 from cavemem.memory.models import model_tasks
-from cavemem.memory.workspace import Workspace, session_named, whole_session_id
+from cavemem.memory.workspace import SHORT_ID, Workspace, session_named, whole_session_id
 from cavemem.store.model import ACTIVE_MS, Details, Session, Visit
-
-_SHORT_ID = 8  # characters, as `cavemem sessions` prints it
 
 
 def summarize(
@@ -84,7 +82,7 @@ def _authors_session(workspace: Workspace, session_id: str | None) -> Session:
     """The named session, else the caller's. One is created if there is none."""
     store = workspace.store
     name = well_formed(session_id or ids.uuid7(clock.now()))
-    if len(name) >= _SHORT_ID:  # a shorter name is taken for that of a new session
+    if len(name) >= SHORT_ID:  # a shorter name is taken for that of a new session
         name = whole_session_id(store, name)
     if store.sessions.named(name):
         return session_named(store, name)
