@@ -8,10 +8,11 @@ from cavemem.base.text import one_line
 from cavemem.context import prose, wording
 from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.store import Store
-from cavemem.store.model import Session
+from cavemem.store.model import Record, Session
 from cavemem.store.tasks import Stretch
 from cavemem.work import view
 from cavemem.work.choosing import Reader
+from cavemem.work.facts import Work
 
 _SESSIONS = 20
 _STRETCHES = 8
@@ -67,23 +68,45 @@ def _of_session(
         answer = answer if answer and answer.ts > heard and not work.in_turn else None
         if task is None or not (files or answer):
             continue
-        parts = []
-        if files:
-            parts.append(f"Changed {one_line(wording.listed(files, _FILES), _FILES_WIDTH)}.")
-        asked = store.records.find(
-            next((one.request for one in work.turns if one.answer == work.outcome), 0)
-        )
-        if answer and asked and asked.id != task.opening:
-            parts.append(f'Then asked: "{one_line(asked.input, _TITLE_WIDTH)}".')
-        said = " ".join(prose.sentences(answer.text)) if answer else ""
-        parts.append(f"Answered: {said}" if answer else "It has not answered yet.")
-        label = f'- {_who(session, reader)}, {task.name} "{one_line(task.title, _TITLE_WIDTH)}": '
+        parts = [f"Changed {_named(files)}."] if files else []
+        parts += _exchange(store, work, task.opening, answer)
+        who = _who(session, reader, stretches[0].until)
+        label = f'- {who}, {task.name} "{one_line(task.title, _TITLE_WIDTH)}": '
         line = Line(label, " ".join(parts), answer.id if answer else work.changed[files[0]], ())
         yield session.worktree == reader.worktree and not known.isdisjoint(files), line
 
 
-def _who(session: Session, reader: Reader) -> str:
-    about = f"{one_line(session.ide, 30)}, {clock.short(session.seen_at)}"
+def _named(files: list[str]) -> str:
+    """As many as fit, and a count of the others."""
+    lists = (wording.listed(files, count) for count in range(_FILES, 1, -1))
+    fitting = (text for text in lists if len(text) <= _FILES_WIDTH)
+    return one_line(next(fitting, wording.listed(files, 1)), 2 * _FILES_WIDTH)
+
+
+def _exchange(store: Store, work: Work, opening: int, answer: Record | None) -> Iterator[str]:
+    """What was asked, unless the title says that, and what came of it."""
+    requests = [one.request for one in work.turns if answer and one.answer == answer.id]
+    asked = store.records.find((requests or work.open_requests or [0])[-1])
+    if asked and asked.id != opening:
+        yield f'Then asked: "{one_line(asked.input, _TITLE_WIDTH)}".'
+    if answer is None:
+        yield "Its turn was cut off." if work.stopped_by else "No answer is recorded yet."
+        return
+    # A later turn, such as "commit", may have settled what the answer left open.
+    last = store.records.find(work.turns[-1].answer) if work.turns else None
+    if last and last.ts > answer.ts:
+        yield f'Its last words: "{one_line(_prose(last), _TITLE_WIDTH)}".'
+        yield f"Before that, it answered: {_prose(answer)}"
+    else:
+        yield f"Answered: {_prose(answer)}"
+
+
+def _prose(answer: Record) -> str:
+    return " ".join(prose.sentences(answer.text, for_code="[code]"))
+
+
+def _who(session: Session, reader: Reader, ts: int) -> str:
+    about = f"{one_line(session.ide, 30)}, {clock.short(ts)}"
     if session.elsewhere:
         return f"{about}, on {one_line(session.elsewhere.name, 40)}"
     if session.worktree != reader.worktree:

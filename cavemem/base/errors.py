@@ -13,6 +13,10 @@ class UnknownProject(NotFound):
     """No project has the given name."""
 
 
+class Outdated(CavememError):
+    """What the caller wants to change is no longer as they saw it."""
+
+
 class StoreError(CavememError):
     """The store cannot be read or written."""
 

@@ -75,7 +75,10 @@ class Simple(NamedTuple):
 
     def _paths(self, names: Iterable[str]) -> list[str]:
         plain = (name for name in names if re.fullmatch(r"[\w./@+\[\] -]*[\w\]]", name))
-        return [posixpath.normpath(posixpath.join(self.folder, name)) for name in plain]
+        paths = (posixpath.normpath(posixpath.join(self.folder, name)) for name in plain)
+        return [
+            path for path in paths if "$" not in path
+        ]  # after `cd $tmp`, the folder is not known
 
 
 def parse(line: str, folder: str) -> list[Simple]:

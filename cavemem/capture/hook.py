@@ -5,7 +5,7 @@ import os
 from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
-from cavemem.capture import follow_up, stdin
+from cavemem.capture import follow_up, stdin, touched_files
 from cavemem.ingest import belonging, drafts, validation
 from cavemem.ingest.admission import Admission
 from cavemem.plugin import codecs
@@ -14,12 +14,10 @@ from cavemem.plugin.events import ContextRules, Event, OtherIde, Payload, string
 from cavemem.privacy.error_log import log_failure
 from cavemem.privacy.gate import Gate
 from cavemem.store import Store, spool
-from cavemem.store.model import ACTIVE_MS, Cleared, Filed, Record, Visit
-from cavemem.store.steps import Command, Edit, Read, Step
+from cavemem.store.model import Cleared, Filed, Record, Visit
 
 _USAGE = "usage: cavemem-hook IDE EVENT [--home DIR] [--db FILE]"
 _DRAIN_SECONDS = 0.15
-_FILE_PROGRAMS = frozenset("cat head tail nl sed bat tee > >>".split())
 
 
 def run(argv: list[str]) -> str:
@@ -56,29 +54,6 @@ def _split(argv: list[str]) -> tuple[list[str], dict[str, str]]:
         else:
             flags[flag] = next(rest, "")
     return words, flags
-
-
-def _may_name_files(step: Step | None) -> bool:
-    return isinstance(step, Edit | Read) or (
-        isinstance(step, Command) and _may_touch_files(step.line)
-    )
-
-
-def _touched(step: Step | None) -> list[str]:
-    """The files that a call read or changed."""
-    if isinstance(step, Edit | Read):
-        return list(step.files)
-    if not isinstance(step, Command):
-        return []
-    from cavemem.base import shell
-
-    parts = shell.parse(step.line, step.folder)
-    return list(dict.fromkeys(path for one in parts for path in (*one.read(), *one.written())))
-
-
-def _may_touch_files(command: str) -> bool:
-    """Some agents, such as Codex, read files only through the shell."""
-    return not _FILE_PROGRAMS.isdisjoint(command.split())
 
 
 class _Hook:
@@ -166,9 +141,11 @@ class _Hook:
                 return ""
             if filed:
                 self._follow_up(store, event, filed)
-            noted = self._noted_files(store, filed, draft, rules)
-            is_owed = filed and not rules.with_prompts and store.records.is_first_call(filed)
-            rivals = self._rival_edits(store, visit, filed, draft, rules)
+            noted: list[str] = []
+            rivals: dict[str, list[Record]] = {}
+            if filed and draft and self._name in rules.hints:
+                noted, rivals = touched_files.worth_a_word(store, visit, filed, draft)
+            is_owed = filed and not rules.with_prompts and store.records.opens_a_turn(filed)
             if not (noted or rivals or is_owed or self._may_reply(event, draft, rules)):
                 return ""
             from cavemem.capture.replies import Replier
@@ -207,43 +184,6 @@ class _Hook:
             pass
         except Exception as error:
             log_failure(store.home, self._source, error)
-
-    def _noted_files(
-        self, store: Store, filed: Filed | None, draft: Cleared | None, rules: ContextRules
-    ) -> list[str]:
-        """The files that the call read or changed, if a saved note may be about one of them."""
-        call = draft.details.call if draft and not draft.details.agent else None
-        if not (call and filed and self._name in rules.hints) or call.outcome == "declined":
-            return []
-        if not self._home.settings["context.fileNotes"]:
-            return []
-        if not (_may_name_files(call.step) and store.records.has_notes(filed.project)):
-            return []
-        paths = _touched(call.step)
-        return paths if paths and store.records.notes_mentioning(filed.project, paths) else []
-
-    def _rival_edits(
-        self,
-        store: Store,
-        visit: Visit,
-        filed: Filed | None,
-        draft: Cleared | None,
-        rules: ContextRules,
-    ) -> dict[str, list[Record]]:
-        """For each file that the call read or changed, what other running sessions have just done to it."""
-        call = draft.details.call if draft else None
-        if not (
-            call and filed and self._name in rules.hints and self._home.settings["context.overlap"]
-        ):
-            return {}
-        since = visit.ts - ACTIVE_MS
-        if not _may_name_files(call.step):
-            return {}
-        if not store.sessions.worked_since(filed.project, filed.session, since):  # as a rule
-            return {}
-        where = (filed.project, since, visit.place.worktree, visit.session)
-        found = {path: store.neighbours.edits(*where, path) for path in _touched(call.step)}
-        return {path: edits for path, edits in found.items() if edits}
 
     def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
         """False for most tool calls, which then do not load the code that writes replies."""

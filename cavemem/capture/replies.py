@@ -51,9 +51,11 @@ class Replier:
         elif is_new and prompt:
             first = self._handoff(prompt) or self._catch_up()
         elif is_new and self._filed and not self._rules.with_prompts:
-            # Its prompt took no reply, so the hand-off comes with the first result.
+            # Its prompt took no reply, so this comes with the turn's first result.
             for asked in self._store.records.latest(self._filed.session, "prompt", 1):
                 first = self._handoff(asked.text)
+            if not first and self._store.records.opens_a_turn(self._filed):
+                first = self._catch_up()
         if is_new and draft and self._filed and not phrases.only_steers(prompt):
             room = min(self._room - tokens.estimate(first), self._settings["context.recallTokens"])
             hint = self._hint(draft, self._filed, room)

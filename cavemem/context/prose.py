@@ -26,13 +26,17 @@ _OPENERS = ("perfect", "excellent", "great", "done", "sure", "summary", "all don
 _BULLETS = "-*•+>"
 
 
-def sentences(text: str) -> list[str]:
-    """The prose of Markdown, without code blocks and decoration. A heading ends in a colon."""
+def sentences(text: str, for_code: str = "") -> list[str]:
+    """The prose of Markdown, without decoration, and with `for_code` in place of a code block.
+
+    A heading ends in a colon.
+    """
     found: list[str] = []
     fenced = False
     for line in map(str.strip, text[:_MAX_CHARACTERS].splitlines()):
         if line.startswith("```"):
             fenced = not fenced
+            found += [for_code] if fenced and for_code else []
         elif not fenced and line.strip("-|=:*_ "):
             found += _sentences_of_line(line)
     telling = [sentence for sentence in found if not _says_nothing(sentence.lower())]

@@ -1,7 +1,7 @@
 """Checking what a caller passes in."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from cavemem.base.errors import CavememError
 from cavemem.base.text import well_formed
@@ -10,6 +10,7 @@ from cavemem.privacy.gate import Gate
 from cavemem.privacy.spans import drop_private
 from cavemem.store.model import GLOBAL, KINDS, STATUSES, WRITTEN, kind_named
 
+Group = Literal["unfinished", "waiting", "done", "old"]  # of tasks
 MAX_RESULTS = 1000
 MAX_FIELD_BYTES = 10_240
 MAX_ITEMS = 100

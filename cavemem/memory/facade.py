@@ -6,14 +6,15 @@ from copy import copy
 from typing import Self
 
 from cavemem.base import clock
+from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
 from cavemem.base.project import Place
 from cavemem.context.budget import Context
-from cavemem.learning import card
-from cavemem.memory import forgetting, grouping, replies, retention, tasks, views
-from cavemem.memory.arguments import Agent, Filter, Selection, checked_kinds, checked_limit
+from cavemem.memory import board, forgetting, grouping, paging, replies, retention, tasks, views
+from cavemem.memory.arguments import Agent, Filter, Group, Selection, checked_kinds, checked_limit
 from cavemem.memory.models import distilling, embeddings
 from cavemem.memory.notes import reviews, saving, summaries, versions
+from cavemem.memory.paging import Listed
 from cavemem.memory.reading import (
     all_stores,
     conversations,
@@ -32,7 +33,8 @@ from cavemem.memory.workspace import (
 )
 from cavemem.store import Store
 from cavemem.store.knowledge import without_resolution
-from cavemem.store.model import LOCAL, WRITTEN, Record
+from cavemem.store.model import Record
+from cavemem.store.paging import Page
 from cavemem.store.sessions import SessionFilter
 from cavemem.store.tasks import Task
 
@@ -107,9 +109,12 @@ class Memory:
         """Save text with its secrets masked, and extract an observation's fields from it."""
         return saving.observe_raw(self._workspace, raw_context, status)
 
-    def edit(self, id: int | str, text: str) -> replies.Saved:
-        """Replace a saved record with a new version. The old one is kept as history."""
-        return versions.edit(self._workspace, id, text)
+    def edit(self, id: int | str, text: str, resolution: str | None = None) -> replies.Saved:
+        """Replace a saved record with a new version. The old one is kept as history.
+
+        `resolution` corrects a question's answer. An empty one reopens the question.
+        """
+        return versions.edit(self._workspace, id, text, resolution)
 
     def restore(self, id: int | str) -> replies.Saved:
         """Make a deprecated or replaced record apply again, in place of any newer version."""
@@ -193,13 +198,18 @@ class Memory:
     ) -> list[replies.Session]:
         """List sessions, the latest first. With times, those that were going on between them."""
         wanted = Filter(since=since, before=before, all_projects=all_projects)
-        return listings.sessions(self.store, retrieval.scope_of(self._workspace, wanted), limit)
+        scope = retrieval.scope_of(self._workspace, wanted)
+        return listings.sessions(
+            self.store, scope, paging.page(checked_limit(limit, listings.SESSIONS))
+        ).items
 
     def records(
         self, *kinds: str, status: str | None = None, limit: int | None = None, offset: int = 0
     ) -> list[replies.Record]:
         """List records, the newest first, superseded ones too. By default, those saved explicitly."""
-        return listings.records(self._workspace, kinds, status, limit, offset)
+        return self.page_of_records(
+            kinds, status, paging.page(checked_limit(limit, listings.PAGE), offset)
+        ).items
 
     def knowledge(self, *kinds: str, limit: int = 20) -> list[replies.Record]:
         """List the saved records that are confirmed and not superseded, the newest first."""
@@ -317,16 +327,20 @@ class Memory:
         return other
 
     def find(
-        self, query: str, wanted: Filter, limit: int | None, semantic: bool = True
+        self, query: str, wanted: Filter, limit: int | None, semantic: bool = True, offset: int = 0
     ) -> retrieval.Found:
+        if offset < 0:
+            raise CavememError("The offset must be at least 0.")
         scope = retrieval.scope_of(self._workspace, wanted)
-        return all_stores.search(self._workspace, query, scope, limit, semantic)
+        end = offset + checked_limit(limit, self._workspace.settings["search.defaultLimit"])
+        found = all_stores.search(self._workspace, query, scope, end, semantic)
+        return found._replace(hits=found.hits[offset:])
 
     def find_sessions(
-        self, wanted: Filter, which: SessionFilter, limit: int
-    ) -> list[replies.Session]:
+        self, wanted: Filter, which: SessionFilter, page: Page
+    ) -> Listed[replies.Session]:
         scope = retrieval.scope_of(self._workspace, wanted)
-        return all_stores.sessions(self._workspace, scope, limit, which)
+        return all_stores.sessions(self._workspace, scope, page, which)
 
     def every_project(self) -> list[replies.Project]:
         return all_stores.projects(self._workspace)
@@ -334,12 +348,16 @@ class Memory:
     def proposals(self, all_projects: bool) -> replies.Proposals:
         return all_stores.proposals(self._workspace, all_projects)
 
-    def notes(self, kinds: Iterable[str], limit: int, offset: int = 0) -> list[replies.Record]:
-        card.refresh(self.store, self._workspace.project_id())
-        kinds = checked_kinds(tuple(kinds) or WRITTEN + LOCAL)
-        limit = checked_limit(limit, 1)
-        found = self.store.reports.current_notes(self._workspace.project_id(), kinds, limit, offset)
-        return list(map(views.whole, found))
+    def page_of_records(
+        self, kinds: Iterable[str], status: str | None, page: Page
+    ) -> Listed[replies.Record]:
+        return listings.records(self._workspace, kinds, status, page)
+
+    def notes(self, kinds: Iterable[str], page: Page) -> Listed[replies.Record]:
+        return listings.notes(self._workspace, kinds, page)
+
+    def quoted_record(self, id: int | str) -> replies.Record:
+        return listings.with_quotes(self.store, self.record(id))
 
     def record(self, id: int | str) -> Record:
         return record_named(self.store, id)
@@ -372,8 +390,14 @@ class Memory:
     def ides(self) -> list[str]:
         return self.store.sessions.ides()
 
-    def blame(self, path: str, limit: int, offset: int = 0) -> list[replies.FileChange]:
-        return file_history.changes(self._workspace, path, limit, offset)
+    def blame(self, path: str, page: Page) -> Listed[replies.FileChange]:
+        return file_history.changes(self._workspace, path, page)
+
+    def task_cards(self, group: Group, page: Page) -> Listed[replies.TaskCard]:
+        return board.cards(self._workspace, group, page)
+
+    def task_in_full(self, name: str) -> tuple[replies.TaskCard, replies.OpenTask]:
+        return board.one(self._workspace, name)
 
     def task(self, session_id: str | None) -> Task | None:
         return handoffs.find(self._workspace, session_id)
@@ -425,8 +449,8 @@ class Memory:
     def activity(self, days: int, utc_offset_ms: int) -> list[replies.Day]:
         return statistics.activity(self._workspace, days, utc_offset_ms)
 
-    def injections(self, limit: int, offset: int) -> replies.Injections:
-        return listings.injections(self._workspace, limit, offset)
+    def injections(self, page: Page) -> replies.Injections:
+        return listings.injections(self._workspace, page)
 
     def previews(self, ids: Sequence[str]) -> list[str]:
         return forgetting.previews(self.store, ids)

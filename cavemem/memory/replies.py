@@ -23,6 +23,14 @@ class Heading(Marks):
     ts: str
 
 
+class Message(TypedDict):
+    """Something that the user typed, or a quotation from it."""
+
+    id: int
+    session_id: str
+    text: str
+
+
 class Record(Heading):
     """A record in full. If only a part of its content was asked for, `length` is that of the whole."""
 
@@ -34,6 +42,7 @@ class Record(Heading):
     ide: NotRequired[str]
     topic: NotRequired[str]
     sessions: NotRequired[int]
+    quotes: NotRequired[list[Message]]
     fields: NotRequired[dict[str, Any]]
     length: NotRequired[int]
     next_offset: NotRequired[int]
@@ -54,7 +63,7 @@ class HitsTask(TypedDict):
 class Hit(Heading):
     """A search result. It is `stale` if a file that it names has changed since.
 
-    A hit from another store has a `ref`, to pass as `project` when asking for its record.
+    A hit from another project has a `ref`, to pass as `project` when asking for its record.
     """
 
     score: float
@@ -113,14 +122,6 @@ class Reviewed(TypedDict):
     warnings: NotRequired[list[str]]
     summaries: NotRequired[list[str]]
     deleted_backups: NotRequired[list[str]]
-
-
-class Message(TypedDict):
-    """Something that the user typed, or a quotation from it."""
-
-    id: int
-    session_id: str
-    text: str
 
 
 class Digest(TypedDict):
@@ -221,6 +222,7 @@ class FileChange(TypedDict):
     asked: str
     ide: str
     ts: str
+    files: list[str]
     records: list[int]
 
 
@@ -295,6 +297,23 @@ class ListedTask(TypedDict):
     sessions: list[str]
     updated_at: str
     project: NotRequired[str]
+
+
+class Stint(TypedDict):
+    """A time in which one session worked on a task. It begins with `record`."""
+
+    session: Session
+    since: str
+    until: str
+    record: int
+
+
+class TaskCard(ListedTask):
+    """A task with its history across agents. `command` continues it."""
+
+    ending: str
+    command: str
+    timeline: list[Stint]
 
 
 class Handoff(TypedDict):
@@ -390,6 +409,7 @@ class Injection(TypedDict):
 class Injections(TypedDict):
     injections: list[Injection]
     tokens: int
+    next: str | None
 
 
 class EmbeddingState(TypedDict):

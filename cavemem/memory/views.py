@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from cavemem.base import clock
 from cavemem.base.text import one_line
+from cavemem.learning import lessons
 from cavemem.memory import replies
-from cavemem.store import fields
+from cavemem.store import Store, fields
 from cavemem.store.model import AGENT_NOTE, CAPTURED, CARD, GLOBAL, Record, Session
 
 _PREVIEW_WIDTH = 80
@@ -62,6 +63,13 @@ def whole(record: Record) -> replies.Record:
     if shown:
         reply["fields"] = shown
     return reply
+
+
+def quotes(store: Store, lesson: Record) -> list[replies.Message]:
+    return [
+        {"id": one.record.id, "session_id": one.record.session or "", "text": one.text}
+        for one in lessons.grounds(store, lesson)
+    ]
 
 
 def session(found: Session) -> replies.Session:

@@ -1,9 +1,10 @@
 """Search as a whole: the records that match, the tasks that are related, and the files that are named."""
 
+import math
 import re
 from typing import TYPE_CHECKING
 
-from cavemem.search import ranking, related
+from cavemem.search import keyword, ranking, related
 from cavemem.search.query import MAX_CHARACTERS, Term, terms
 from cavemem.search.ranking import Hit
 from cavemem.store import Store
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from cavemem.search.nearest import Query
 
 _TASKS = 5
+_ROUNDS = (20, 100, 1000)  # how many hits are settled after each round of ranking
 _QUESTION_TERMS = 6  # up to here a query asks for a fact; from twice as many it describes a task
 _QUOTED_SHARE = 0.8  # of a query's terms: a record that has so many is what was pasted in
 _TASK_LEAD = 1.05
@@ -24,24 +26,58 @@ _ASKS_FOR_CHANGES = r"(?i)\b(?:chang|edit|modif|touch|updat|wr[io]t|add|creat|hi
 _SCANNED = 2000  # records that mention a file's name
 _EDIT_LEAD, _EDIT_SHARE = 1.2, 0.7
 _OLDER = 0.98
+_NAMED_SCORE = 10.0  # above what any match reaches
 _SAID = ("prompt", "answer", "summary", *WRITTEN)
 
 
 def search(
     store: Store, query: str, scope: Scope, limit: int, meaning: "Query | None" = None
 ) -> list[Hit]:
-    """Records with any of the query's words or with its meaning, best first."""
+    """Records with any of the query's words or with its meaning, best first.
+
+    A larger limit only adds hits at the end, so a caller can page through them.
+    """
     if not query.strip():
         return _newest(store, scope, limit)
     wanted = terms(query)
     if not any(character.isalnum() for term in wanted for character in term.words):
         return ranking.literally(store, query.strip()[:MAX_CHARACTERS], scope, limit)
-    hits = ranking.matching(store, query, wanted, scope, limit, meaning)
+    settled = {hit.record.id: hit for hit in _by_number(store, query, scope)}
+    matches = keyword.match(store, wanted, scope)
+    ceiling = math.inf
+    for size in _ROUNDS:
+        # More candidates would change the order, so what an earlier round gave stays in front.
+        ranked = _ranked(store, query, matches, scope, size, meaning)
+        for record, score in ranked:
+            if record.id not in settled:
+                ceiling = min(score, ceiling)
+                settled[record.id] = Hit(record, ceiling)
+        if len(settled) >= limit or len(ranked) < size:
+            break
+    return list(settled.values())[:limit]
+
+
+def _by_number(store: Store, query: str, scope: Scope) -> list[Hit]:
+    is_number = re.fullmatch(r"(?i)\s*(?:#|mem_)[0-9]+\s*", query)
+    record = store.records.find(query) if is_number else None
+    return [Hit(record, _NAMED_SCORE)] if record and scope.admits(record) else []
+
+
+def _ranked(
+    store: Store,
+    query: str,
+    matches: keyword.Matches,
+    scope: Scope,
+    size: int,
+    meaning: "Query | None",
+) -> list[Hit]:
+    wanted = list(matches.weights)
+    hits = ranking.matching(store, query, matches, scope, size, meaning)
     best = max(hits, key=lambda hit: hit.score, default=None)
     if best:
         hits = ranking.spread(_once(hits + _tasks(store, query, wanted, scope, best)))
-        hits = _once(hits + _edits(store, query, wanted, scope, limit, best.score))
-    return ranking.arrange(store, hits, scope, limit)
+        hits = _once(hits + _edits(store, query, wanted, scope, size, best.score))
+    return ranking.arrange(store, hits, scope, size)
 
 
 def _once(hits: list[Hit]) -> list[Hit]:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cavemem.search import keyword
 from cavemem.search.dates import Periods
-from cavemem.search.query import Term
 from cavemem.store import Store, index
 from cavemem.store.model import CAPTURED, Record
 from cavemem.store.scope import Scope
@@ -14,7 +13,7 @@ from cavemem.store.scope import Scope
 if TYPE_CHECKING:
     from cavemem.search.nearest import Query
 
-_SHORTLIST = 100
+_SHORTLIST = 90
 _LITERAL_SCAN = 20_000
 _RELATED = 0.25  # the least similarity at which a record without any of the words is a hit
 _SHORT = 160  # characters; a turn below this says little by itself
@@ -42,10 +41,15 @@ class Hit(NamedTuple):
 
 
 def matching(
-    store: Store, query: str, wanted: list[Term], scope: Scope, limit: int, meaning: "Query | None"
+    store: Store,
+    query: str,
+    matches: keyword.Matches,
+    scope: Scope,
+    limit: int,
+    meaning: "Query | None",
 ) -> list[Hit]:
     """The candidates for the best `limit` hits, in no order."""
-    return _in_context(_relevance(store, wanted, scope, _SHORTLIST + limit, meaning), query)
+    return _in_context(_relevance(store, matches, scope, _SHORTLIST + limit, meaning), query)
 
 
 def spread(hits: list[Hit]) -> list[Hit]:
@@ -62,9 +66,8 @@ def spread(hits: list[Hit]) -> list[Hit]:
 
 
 def _relevance(
-    store: Store, wanted: list[Term], scope: Scope, size: int, meaning: "Query | None"
+    store: Store, matches: keyword.Matches, scope: Scope, size: int, meaning: "Query | None"
 ) -> list[Hit]:
-    matches = keyword.match(store, wanted, scope)
     ids = [index.record_id(row) for row in matches.best(size)]
     similar: dict[int, float] = {}
     alpha = 0.0
@@ -73,7 +76,7 @@ def _relevance(
         alpha = store.home.settings["search.alpha"]
     ids += [id_ for id_ in most_similar(similar, size // 2) if similar[id_] >= _RELATED]
     shortlist = [record for record in store.records.by_ids(ids) if scope.admits(record)]
-    if sum(not term.bonus for term in wanted) >= _QUESTION:
+    if sum(not term.bonus for term in matches.weights) >= _QUESTION:
         # The answer to a matching turn may share no word with the question.
         leading = [*ids[:_FOLLOWED], *most_similar(similar, _FOLLOWED // 2)]
         beside = {id_ + step for id_ in leading for step in _AROUND} - set(ids)

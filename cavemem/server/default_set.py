@@ -34,6 +34,7 @@ def search(
     before: str | None = None,
     ide: str | None = None,
     session_id: str | None = None,
+    offset: int = 0,
 ) -> Result:
     """Search earlier sessions by question, error or identifier. type: prompt, tool_call, answer,
     decision... since, before: ISO date or age (3d). With those or file, query may be empty.
@@ -41,7 +42,7 @@ def search(
     if query is None and not (file or since or before):
         raise CavememError("The argument 'query' is missing. Give it, or file, since or before.")
     wanted = Filter(type, status, since, before, file, ide=ide, session=session_id)
-    return pages.hits(memory, query or "", limit, wanted)
+    return pages.hits(memory, query or "", limit, wanted, offset)
 
 
 @TOOLS.tool("reads", in_project=False)

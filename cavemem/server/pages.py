@@ -18,9 +18,11 @@ TEMPLATES = {
 _EMPTY = "Nothing is remembered of this project yet."
 
 
-def hits(memory: Memory, query: str, limit: int | None, wanted: Filter) -> dict[str, Any]:
+def hits(
+    memory: Memory, query: str, limit: int | None, wanted: Filter, offset: int = 0
+) -> dict[str, Any]:
     try:
-        return memory.find(query, wanted, limit).reply()
+        return memory.find(query, wanted, limit, offset=offset).reply()
     except UnknownProject as error:
         return {"hits": [], "note": str(error)}
 

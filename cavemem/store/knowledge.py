@@ -22,6 +22,12 @@ def without_resolution(record: Record | Draft) -> str:
     return record.text.removesuffix(_resolution_line(record.details.resolution))
 
 
+def split_resolution(text: str) -> tuple[str, str | None]:
+    """A question as someone has typed it, and the last answer that they gave it, if any."""
+    question, *answers = text.split("\nResolution:")
+    return question.rstrip(), answers[-1].strip() if answers else None
+
+
 def _resolution_line(resolution: str) -> str:
     if not resolution:
         return ""

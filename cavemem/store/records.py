@@ -242,9 +242,15 @@ class Records(Queries):
         clause = "WHERE r.session = ? AND r.kind = ? ORDER BY r.ts, r.id LIMIT 1"
         return self._first(clause, session, kind)
 
-    def is_first_call(self, filed: Filed) -> bool:
-        first = self.earliest(filed.session, "tool_call")
-        return first is not None and first.id == filed.record
+    def opens_a_turn(self, filed: Filed) -> bool:
+        """Whether it is its session's first call, or the first since a prompt or an answer."""
+        calls = self.latest(filed.session, "tool_call", 2)
+        if not calls or calls[-1].id != filed.record:
+            return False
+        turns = (
+            one for kind in ("prompt", "answer") for one in self.latest(filed.session, kind, 1)
+        )
+        return len(calls) == 1 or any(turn.ts >= calls[0].ts for turn in turns)
 
     def preceding(self, record: Record, kind: str, limit: int) -> list[Record]:
         """The earlier records of a kind in the same session, the nearest first."""

@@ -11,6 +11,7 @@ from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.index import JOIN_RECORDS, record_id, spaced
 from cavemem.store.model import CAPTURED, EVENTS, HIDDEN, KINDS, WRITTEN, Record
+from cavemem.store.paging import Page
 from cavemem.store.postings import Postings
 from cavemem.store.scope import Scope
 
@@ -21,6 +22,7 @@ _INJECTIONS = (
 
 
 class Injection(NamedTuple):
+    id: int
     session: str
     ide: str
     ts: int
@@ -53,26 +55,23 @@ def _phrase(path: str) -> str:
 
 class Reports(Queries):
     def page(
-        self, project: int, kinds: Iterable[str], status: str | None, limit: int, offset: int
+        self, project: int, kinds: Iterable[str], status: str | None, page: Page
     ) -> list[Record]:
         """The project's and the global records, the newest first."""
-        clause = """WHERE r.id IN (
-                        SELECT id FROM records WHERE project IN (0, ?1)
-                        AND kind IN (SELECT value FROM json_each(?2))
-                        AND (?3 IS NULL OR status = ?3) ORDER BY ts DESC, id DESC LIMIT ?4 OFFSET ?5)
-                    ORDER BY r.ts DESC, r.id DESC"""
-        return records.select(self._db, clause, (project, pack(list(kinds)), status, limit, offset))
+        return self._page("(?3 IS NULL OR status = ?3)", (project, pack(list(kinds)), status), page)
 
-    def current_notes(
-        self, project: int, kinds: Iterable[str], limit: int, offset: int
-    ) -> list[Record]:
+    def current_notes(self, project: int, kinds: Iterable[str], page: Page) -> list[Record]:
         """Like `page`, without what is pending or deprecated, or has been replaced."""
-        clause = """WHERE r.id IN (
+        current = "superseded_by IS NULL AND status IN ('confirmed', 'resolved')"
+        return self._page(current, (project, pack(list(kinds))), page)
+
+    def _page(self, condition: str, values: tuple[object, ...], page: Page) -> list[Record]:
+        clause = f"""WHERE r.id IN (
                         SELECT id FROM records WHERE project IN (0, ?1)
-                        AND kind IN (SELECT value FROM json_each(?2)) AND superseded_by IS NULL
-                        AND status IN ('confirmed', 'resolved') ORDER BY ts DESC, id DESC LIMIT ?3 OFFSET ?4)
+                        AND kind IN (SELECT value FROM json_each(?2)) AND {condition}
+                        AND (ts, id) < (?, ?) ORDER BY ts DESC, id DESC LIMIT ? OFFSET ?)
                     ORDER BY r.ts DESC, r.id DESC"""
-        return records.select(self._db, clause, (project, pack(list(kinds)), limit, offset))
+        return records.select(self._db, clause, (*values, *page.values))
 
     def containing(self, text: str, scope: Scope, scanned: int, limit: int) -> list[Record]:
         """The records, among the newest `scanned`, that hold this exact text."""
@@ -180,13 +179,11 @@ class Reports(Queries):
                    GROUP BY kind"""
         return self._db.rows(query, (since,))
 
-    def injections(self, project: int, limit: int, offset: int) -> list[Injection]:
-        query = f"""SELECT s.id, s.ide, i.ts, i.kind, i.tokens, i.records {_INJECTIONS}
-                    ORDER BY i.id DESC LIMIT ? OFFSET ?"""
-        found = []
-        for session, ide, ts, kind, tokens, shown in self._db.rows(query, (project, limit, offset)):
-            found.append(Injection(session, ide, ts, kind, tokens, json.loads(shown)))
-        return found
+    def injections(self, project: int, page: Page) -> list[Injection]:
+        query = f"""SELECT i.id, s.id, s.ide, i.ts, i.kind, i.tokens, i.records {_INJECTIONS}
+                    AND (i.ts, i.id) < (?, ?) ORDER BY i.ts DESC, i.id DESC LIMIT ? OFFSET ?"""
+        rows = self._db.rows(query, (project, *page.values))
+        return [Injection._make([*row[:-1], json.loads(row[-1])]) for row in rows]
 
     def injected_tokens(self, project: int) -> int:
         return int(self._db.value(f"SELECT total(i.tokens) {_INJECTIONS}", (project,)))

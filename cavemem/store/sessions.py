@@ -5,9 +5,9 @@ from typing import NamedTuple
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import HIDDEN, Session, Visit
+from cavemem.store.paging import EVERYTHING, Page
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
-_NO_LIMIT = -1
 _SHOWN = f"""(worked_at IS NOT NULL
              OR NOT EXISTS (SELECT 1 FROM records WHERE session = key AND kind = '{HIDDEN}'))"""
 
@@ -33,7 +33,6 @@ class SessionFilter(NamedTuple):
     ide: str = ""
     branch: str = ""
     only_with_work: bool = False
-    offset: int = 0
 
 
 ANY_SESSION = SessionFilter()
@@ -114,16 +113,16 @@ class Sessions(Queries):
     def recent(
         self,
         project: int | None,
-        limit: int = _NO_LIMIT,
+        page: Page = EVERYTHING,
         since: int | None = None,
         before: int | None = None,
         wanted: SessionFilter = ANY_SESSION,
     ) -> list[Session]:
-        clause = f"""WHERE (?1 IS NULL OR project = ?1) AND (?3 IS NULL OR seen_at >= ?3)
-                    AND (?4 IS NULL OR started_at < ?4) AND ?5 IN ('', ide) AND ?6 IN ('', branch)
-                    AND (worked_at IS NOT NULL OR NOT ?7) AND {_SHOWN}
-                    ORDER BY seen_at DESC, key DESC LIMIT ?2 OFFSET ?8"""
-        return self._select(clause, project, limit, since, before, *wanted)
+        clause = f"""WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR seen_at >= ?2)
+                    AND (?3 IS NULL OR started_at < ?3) AND ?4 IN ('', ide) AND ?5 IN ('', branch)
+                    AND (worked_at IS NOT NULL OR NOT ?6) AND {_SHOWN}
+                    AND (seen_at, key) < (?, ?) ORDER BY seen_at DESC, key DESC LIMIT ? OFFSET ?"""
+        return self._select(clause, project, since, before, *wanted, *page.values)
 
     def with_work(
         self,
@@ -132,13 +131,12 @@ class Sessions(Queries):
         *,
         apart_from: str = "",
         worktree: str | None = None,
-        offset: int = 0,
     ) -> list[Session]:
         """The sessions that hold records, by the time of their latest."""
         clause = """WHERE project = ?1 AND worked_at IS NOT NULL AND id != ?2
                     AND (?3 IS NULL OR worktree = ?3)
-                    ORDER BY worked_at DESC, key DESC LIMIT ?4 OFFSET ?5"""
-        return self._select(clause, project, apart_from, worktree, limit, offset)
+                    ORDER BY worked_at DESC, key DESC LIMIT ?4"""
+        return self._select(clause, project, apart_from, worktree, limit)
 
     def without_work(self, project: int, limit: int) -> list[Session]:
         """The latest sessions that have a transcript, but no record."""

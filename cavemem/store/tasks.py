@@ -114,6 +114,10 @@ class Tasks(Queries):
                    ORDER BY r.ts, r.id"""
         return self._db.column(query, (task, HIDDEN))
 
+    def first_record(self, stretch: Stretch) -> int:
+        query = "SELECT id FROM records WHERE session = ? AND ts >= ? AND kind != ? ORDER BY ts, id"
+        return self._db.value(query, (stretch.session, stretch.since, HIDDEN)) or 0
+
     def delete(self, id_: int) -> None:
         self._db.run("DELETE FROM tasks WHERE id = ?", (id_,))
 

@@ -18,7 +18,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from cavemem.base.errors import CavememError, NotFound, StoreError
+from cavemem.base.errors import CavememError, NotFound, Outdated, StoreError
 from cavemem.base.text import well_formed
 from cavemem.memory.facade import Memory
 from cavemem.server.tools import Result, Tool, convert
@@ -88,6 +88,8 @@ async def _answer(tool: Tool, request: Request) -> Response:
         return JSONResponse(await run_in_threadpool(_call, tool, given))
     except NotFound as error:
         raise HTTPException(404, str(error)) from None
+    except Outdated as error:
+        raise HTTPException(409, str(error)) from None
     except StoreError as error:
         raise HTTPException(503, str(error)) from None
     except CavememError as error:

@@ -9,11 +9,13 @@ from cavemem.memory.replies import (
     Entry,
     FileChange,
     Hit,
+    ListedTask,
     OpenTask,
     Overview,
     Project,
     Record,
     Session,
+    TaskCard,
 )
 
 
@@ -25,7 +27,13 @@ class Hits(TypedDict):
     hits: list[Hit]
 
 
-class Records(TypedDict):
+class Paged(TypedDict):
+    """`next` is the `cursor` of the following page, if there is one."""
+
+    next: str | None
+
+
+class Records(Paged):
     records: list[Record]
 
 
@@ -68,17 +76,30 @@ class Tasks(TypedDict):
     tasks: list[ShownTask]
 
 
+class Board(Paged):
+    tasks: list[TaskCard]
+
+
+class OneTask(TypedDict):
+    card: TaskCard
+    standing: ShownTask
+
+
+class ChangedTasks(TypedDict):
+    tasks: list[ListedTask]
+
+
 class OneRecord(TypedDict):
     record: Record
     entry: ShownEntry
     versions: list[Record]
 
 
-class FileHistory(TypedDict):
+class FileHistory(Paged):
     sessions: list[FileChange]
 
 
-class Sessions(TypedDict):
+class Sessions(Paged):
     sessions: list[Session]
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cavemem.base import clock
-from cavemem.base.errors import CavememError
+from cavemem.base.errors import CavememError, Outdated
 from cavemem.context.tokens import estimate
 from cavemem.doctor import examine
 from cavemem.install.installer import Installer
 from cavemem.memory import (
+    paging,
     replies,
 )
-from cavemem.memory.arguments import MAX_RESULTS, Filter, checked_limit
+from cavemem.memory.arguments import Filter, Group
 from cavemem.memory.facade import Memory
 from cavemem.plugin.installed import installed
 from cavemem.server.tool_sets import safe_tools
@@ -73,11 +74,7 @@ def search(
     if not (query or file or since or before):
         raise CavememError("Give a query, or else file, since or before.")
     wanted = Filter(type, status, since, before, file, all_projects, ide, session_id)
-    if offset < 0:
-        raise CavememError("The offset must be at least 0.")
-    # The order depends on how many hits are asked for, so every page is cut from the same list.
-    hits = memory.find(query, wanted, MAX_RESULTS).hits
-    return {"hits": hits[offset:][: checked_limit(limit, 1)]}
+    return {"hits": memory.find(query, wanted, limit, offset=offset).hits}
 
 
 @route("GET", "/recall")
@@ -101,18 +98,27 @@ def remember(
 
 @route("GET", "/records")
 def records(
-    memory: Memory, type: str = "", status: str | None = None, limit: int = 50, offset: int = 0
+    memory: Memory,
+    type: str = "",
+    status: str | None = None,
+    limit: int = 50,
+    offset: int = 0,
+    cursor: str = "",
 ) -> rest.Records:
     """Records of these comma-separated types, the newest first. By default, those saved explicitly."""
     kinds = filter(None, type.split(","))
-    return {"records": memory.records(*kinds, status=status, limit=limit, offset=offset)}
+    found = memory.page_of_records(kinds, status, paging.page(limit, offset, cursor))
+    return {"records": found.items, "next": found.next}
 
 
 @route("GET", "/notes")
-def notes(memory: Memory, type: str = "", limit: int = 50, offset: int = 0) -> rest.Records:
+def notes(
+    memory: Memory, type: str = "", limit: int = 50, offset: int = 0, cursor: str = ""
+) -> rest.Records:
     """The saved notes and rules that apply, and the answered questions, the newest first."""
     kinds = filter(None, type.split(","))
-    return {"records": memory.notes(kinds, limit, offset)}
+    found = memory.notes(kinds, paging.page(limit, offset, cursor))
+    return {"records": found.items, "next": found.next}
 
 
 @route("GET", "/proposals")
@@ -126,22 +132,30 @@ def record(memory: Memory, id: str) -> rest.OneRecord:
     """One record, whole, and all its versions."""
     entry = memory.entry(id)
     return {
-        "record": memory.get([id])[0],
+        "record": memory.quoted_record(id),
         "entry": markup.of_entry(entry),
         "versions": memory.versions(id),
     }
 
 
 @route("POST", "/records/{id}/edit")
-def edit(memory: Memory, id: str, text: str) -> replies.Saved:
-    """Replace a saved record with a new version. The old one is kept as history."""
-    return memory.edit(id, text)
+def edit(memory: Memory, id: str, text: str, resolution: str | None = None) -> replies.Saved:
+    """Replace a saved record with a new version. The old one is kept as history. `resolution`
+    corrects a question's answer, and an empty one reopens it."""
+    return memory.edit(id, text, resolution)
 
 
 @route("POST", "/records/{id}/restore")
-def restore(memory: Memory, id: str) -> replies.Saved:
+def restore(memory: Memory, id: str, only_if_pending: bool = False) -> replies.Saved:
     """Make a deprecated or replaced record apply again, in place of any newer version."""
+    if only_if_pending:
+        _check_pending(memory, id)
     return memory.restore(id)
+
+
+def _check_pending(memory: Memory, id: str) -> None:
+    if [one.get("status") for one in memory.get([id])] != ["pending"]:
+        raise Outdated(f"#{id[:20]} was already decided, so nothing was changed.")
 
 
 @route("DELETE", "/records/{id}")
@@ -159,8 +173,8 @@ def review(
     only_if_pending: bool = False,
 ) -> replies.Reviewed:
     """Change a record's status; reject deletes it."""
-    if only_if_pending and [one.get("status") for one in memory.get([id])] != ["pending"]:
-        raise CavememError(f"#{id[:20]} was already decided, so nothing was changed.")
+    if only_if_pending:
+        _check_pending(memory, id)
     return memory.review(id, action, resolution)
 
 
@@ -173,10 +187,13 @@ def sessions(
     before: str | None = None,
     ide: str = "",
     branch: str = "",
+    cursor: str = "",
 ) -> rest.Sessions:
     """The project's sessions, the latest first."""
-    which = SessionFilter(ide, branch, only_with_work=True, offset=offset)
-    return {"sessions": memory.find_sessions(Filter(since=since, before=before), which, limit)}
+    which = SessionFilter(ide, branch, only_with_work=True)
+    page = paging.page(limit, offset, cursor)
+    found = memory.find_sessions(Filter(since=since, before=before), which, page)
+    return {"sessions": found.items, "next": found.next}
 
 
 @route("GET", "/sessions/{id}")
@@ -208,15 +225,43 @@ def conversation(
 
 
 @route("GET", "/blame")
-def blame(memory: Memory, path: str, limit: int = 20, offset: int = 0) -> rest.FileHistory:
+def blame(
+    memory: Memory, path: str, limit: int = 20, offset: int = 0, cursor: str = ""
+) -> rest.FileHistory:
     """The sessions that changed a file, the latest first."""
-    return {"sessions": memory.blame(path, limit, offset)}
+    found = memory.blame(path, paging.page(limit, offset, cursor))
+    return {"sessions": found.items, "next": found.next}
 
 
 @route("GET", "/tasks")
 def tasks(memory: Memory) -> rest.Tasks:
     """The project's open tasks. The one that the next session would continue is first."""
     return {"tasks": [markup.of_task(task) for task in memory.open_tasks()]}
+
+
+@route("GET", "/board")
+def board(memory: Memory, group: Group, limit: int = 20, cursor: str = "") -> rest.Board:
+    """One group of tasks, the latest first. The `old` are open, but no longer offered."""
+    found = memory.task_cards(group, paging.page(limit, cursor=cursor))
+    return {"tasks": found.items, "next": found.next}
+
+
+@route("GET", "/tasks/{id}")
+def task(memory: Memory, id: str) -> rest.OneTask:
+    """A task's history, and where it stands."""
+    card, standing = memory.task_in_full(id)
+    return {"card": card, "standing": markup.of_task(standing)}
+
+
+@route("POST", "/tasks/{id}")
+def change_task(
+    memory: Memory,
+    id: str,
+    title: str | None = None,
+    status: Literal["unfinished", "waiting", "finished", "closed"] | None = None,
+) -> rest.ChangedTasks:
+    """Rename a task, close it, or reopen it as `unfinished`."""
+    return {"tasks": memory.change_tasks(id, title=title, status=status)}
 
 
 @route("GET", "/handoff")
@@ -254,9 +299,11 @@ def stats(memory: Memory, since: str | None = None) -> replies.Stats:
 
 
 @route("GET", "/injections")
-def injections(memory: Memory, limit: int = 50, offset: int = 0) -> replies.Injections:
+def injections(
+    memory: Memory, limit: int = 50, offset: int = 0, cursor: str = ""
+) -> replies.Injections:
     """What sessions were told automatically, and its estimated cost."""
-    return memory.injections(limit, offset)
+    return memory.injections(paging.page(limit, offset, cursor))
 
 
 @route("GET", "/health")

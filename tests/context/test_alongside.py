@@ -76,3 +76,14 @@ def test_each_has_a_switch(box, writer):
     box.configure(context={"catchUp": False, "overlap": False})
     other(box, "rival", "Add logging.", "log.py")
     assert writer.edit("log.py") == writer.prompt("Anything?") == ""
+
+
+def test_a_question_that_a_later_turn_settled_is_not_given_as_the_last_word(box, writer):
+    asking = "The hook fails. Run:\n```\ngit stash\n```\nWant me to stash?"
+    session = other(box, "a", "Add logging.", "log.py", answer=asking)
+    session.prompt("commit it")
+    session.shell("git commit -m Log", "[main b220ccc] Log")
+    session.answer("Committed as b220ccc.")
+    told = writer.prompt("Go further.")
+    assert 'Its last words: "Committed as b220ccc.". Before that, it answered: The hook' in told
+    assert "Run: [code] Want me" in told

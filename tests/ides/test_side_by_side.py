@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from rig import claude_code, codex
-from rig.model import McpCall, Say, WriteFile
+from rig import DRIVERS, claude_code, codex, opencode2, prepare
+from rig.model import McpCall, Say, Shell, WriteFile
 
 pytestmark = pytest.mark.ide
 REVIEW = "The parser drops the last row. " + "There is more to say. " * 60 + "Mind the quokka."
@@ -22,3 +22,44 @@ def test_claude_code_edits_codex_reviews_and_the_same_session_gets_the_review(bo
         rf"codex, .*Answered: The parser drops the last row.*\(#{id_}\)", run.first_request
     )
     assert "quokka" not in run.first_request and "quokka" in run.results[0]
+
+
+RESUMING = {
+    "codex": ["resume", "--last"],
+    "gemini-cli": ["--resume", "latest"],
+    "opencode": ["--continue"],
+    "kilo": ["--continue"],
+    "qwen-code": ["--continue"],
+    "pi": ["--continue"],
+    "cline": ["--json", "--id", "{session}"],
+    "hermes": ["--resume", "{session}"],
+    "kimi": ["--continue"],
+    "copilot-cli": ["--continue"],
+    "droid": ["--session-id", "{session}"],
+    "grok": ["--always-approve", "--continue"],
+}
+
+
+@pytest.mark.parametrize(
+    ("ide", "driver"),
+    [
+        *(pytest.param(ide, DRIVERS[ide], id=ide) for ide in RESUMING),
+        pytest.param("opencode", opencode2, id="opencode2"),
+    ],
+)
+def test_each_agents_session_hears_of_a_review(box, ide, driver):
+    prepare(box, ide)
+    box.cli("install", "--ide", ide, "--trust")
+    driver.run(box, "Write the parser.", [WriteFile("parser.py", "ROWS = 1"), Say("Written.")])
+    ((session,),) = box.sql("SELECT id FROM sessions WHERE worked_at")
+    reviewer = box.quick_session("reviewer")
+    reviewer.prompt("Review the uncommitted change.")
+    reviewer.answer(REVIEW)
+    flags = [flag.format(session=session) for flag in RESUMING[ide]]
+    run = driver.run(box, "Address what was found.", [Shell("sleep 0.5"), Say("Mended.")], flags)
+    assert run.exit_code == 0, run.stdout + run.stderr
+    assert box.sql("SELECT id FROM sessions WHERE worked_at AND ide = ?", ide) == [(session,)]
+    heard = run.last_request if ide == "grok" else run.first_request
+    assert "The parser drops the last row." in heard and "quokka" not in heard
+    # These take nothing with a prompt, so they are briefed again when they are resumed.
+    assert "Since you last heard" in heard or ide in ("copilot-cli", "droid")

@@ -1,5 +1,6 @@
 """Looking back gives the outcome, and the request that caused each edit."""
 
+from support import stores
 from support.mcp_client import serve
 
 ID = "7f3c9a12-0b1d-4e58-9a60-1c2d3e4f5a6b"
@@ -77,3 +78,17 @@ def test_a_whole_path_is_not_matched_as_the_end_of_another(box):
         box.session(path).edit(path)
     for asked, found in (("README.md", "README.md"), ("guide.md", "docs/guide.md")):
         assert [one["id"] for one in box.json("blame", asked)["sessions"]] == [found]
+
+
+def test_a_larger_limit_only_adds_hits_and_an_agent_can_page(box):
+    for session in range(30):
+        own = [" ".join(f"w{session}x{n}y{m}" for m in range(1 + 7 * n % 25)) for n in range(10)]
+        stores.fill(box, [f"Migration {words}" for words in own], session=f"s{session}")
+    with stores.memory_of(box) as memory:
+        every = [hit["id"] for hit in memory.search("migration", 1000)]
+        for limit in (5, 20, 21, 60, 150):
+            assert [hit["id"] for hit in memory.search("migration", limit)] == every[:limit]
+    assert len(set(every)) == 300
+    with serve(box) as server:
+        hits = server.call("search", query="migration", limit=15, offset=90)["hits"]
+    assert [hit["id"] for hit in hits] == every[90:105]

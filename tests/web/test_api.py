@@ -62,8 +62,18 @@ def test_every_route_answers_as_documented(box, client):
     assert call("get", "/api/proposals")["proposals"][0]["record"]["everywhere"]
     task = call("get", "/api/tasks")["tasks"][0]
     assert task["handoff"] == call("get", "/api/handoff")["text"]
+    (card,) = call("get", "/api/board", group="unfinished")["tasks"][:1]
+    assert call("get", "/api/tasks/{id}", card["id"]) == {"card": card, "standing": task}
+    renamed = call("post", "/api/tasks/{id}", card["id"], json={"title": "Rounding"})
+    assert renamed["tasks"][0]["title"] == "Rounding"
+    first = call("get", "/api/sessions", limit=40)
+    box.quick_session("meanwhile").prompt("A session that comes in between two pages")
+    last = call("get", "/api/sessions", cursor=first["next"])
+    assert (len(last["sessions"]), last["next"]) == (6, None)
+    call("delete", "/api/sessions/{id}", "meanwhile")
+    call("get", "/api/sessions", status=400, cursor="yesterday")
     assert call("get", "/api/blame", path="invoice.py")["sessions"][0]["id"] == "rounding"
-    assert call("get", "/api/conversations/{id}", "round")["total"] == 10
+    assert call("get", "/api/conversations/{id}", "round")["total"] == 11
     assert call("get", "/api/stats")["total"]["sessions"] == 46
     pages = [
         call("get", "/api/search", query="tidy", type="prompt", limit=20, offset=n)["hits"]
@@ -90,7 +100,7 @@ def test_every_route_answers_as_documented(box, client):
     assert sorted(one["id"] for one in told["previews"]) == sorted(told["records"]) != []
     assert any(check["name"] == "database" for check in call("get", "/api/health")["checks"])
     call("delete", "/api/sessions/{id}", "round", status=404)
-    assert len(call("delete", "/api/sessions/{id}", "rounding")["forgotten"]) == 10
+    assert len(call("delete", "/api/sessions/{id}", "rounding")["forgotten"]) == 11
     assert untried == set()
 
     call("get", "/api/records/{id}", id_, status=404)

@@ -207,7 +207,8 @@ def test_a_card_that_was_decided_elsewhere_changes_nothing(box, visit, elsewhere
     press(page, page.get_by_role("button", name=here))
     if here == "Reject":
         press(page, page.get_by_role("dialog").get_by_role("button", name=here))
-    expect(page.get_by_role("dialog")).to_contain_text("already decided")
+    expect(page.locator(".card.gone")).to_contain_text("already decided")
+    expect(page.get_by_role("article")).to_have_count(0)
     assert box.sql("SELECT status FROM records") == decided
 
 
@@ -230,3 +231,51 @@ def test_paging_shows_each_hit_once(box, visit):
         len(set(page.locator("a.card").evaluate_all("cards => cards.map(card => card.href)")))
         == 300
     )
+
+
+@pytest.mark.parametrize("meanwhile", ["deprecate", "save"])
+def test_paging_through_notes_survives_changes_above(box, visit, meanwhile):
+    with stores.memory_of(box) as memory:
+        for n in range(45):
+            memory.remember(f"Note {n}")
+    page = visit("knowledge")
+    if meanwhile == "save":
+        box.remember("Saved elsewhere")
+    else:
+        press(page, page.get_by_role("button", name="Deprecate").first)
+        expect(page.get_by_role("article").first).to_contain_text("deprecated")
+    page.get_by_role("button", name="Show more").press("Enter")
+    expect(page.locator("article .text")).to_have_text([f"Note {n}" for n in reversed(range(45))])
+
+
+def test_an_answer_is_corrected_and_its_question_reopened(box, visit):
+    box.remember("Do old invoices need a backfill?", "--type", "question")
+    with stores.memory_of(box) as memory:
+        memory.review(1, "resolve", "Yes, from 2091")
+    page = visit("knowledge")
+    text = page.locator("article .text")
+    press(page, page.get_by_role("button", name="Edit"))
+    expect(page.get_by_label("The answer")).to_have_value("Yes, from 2091")
+    page.get_by_label("Text").fill("Do old invoices need a backfill?\nResolution: Yes, from 2019")
+    agree(page, "Save")
+    expect(text).to_have_text("Do old invoices need a backfill?\nResolution: Yes, from 2019")
+    press(page, page.get_by_role("button", name="Edit"))
+    page.get_by_label("The answer").fill("No")
+    agree(page, "Save")
+    expect(text).to_have_text("Do old invoices need a backfill?\nResolution: No")
+    press(page, page.get_by_role("button", name="Reopen"))
+    expect(text).to_have_text("Do old invoices need a backfill?")
+    expect(page.get_by_role("button", name="Resolve")).to_be_visible()
+
+
+def test_a_lesson_shows_its_quotations_before_and_after_it_is_confirmed(box, visit):
+    box.quick_session().prompt("No, we keep money as Decimal in this shop")
+    propose(box, "Use Decimal for money.", quote="we keep money as Decimal")
+    page = visit("review")
+    expect(page.locator("article blockquote")).to_contain_text("we keep money as Decimal #1")
+    press(page, page.get_by_role("button", name="Confirm"))
+    expect(page.get_by_role("article")).to_have_count(0)
+    go(page, "Notes")
+    lesson = page.get_by_role("article").filter(has_text="Use Decimal for money.")
+    press(page, lesson.locator("blockquote a"))
+    expect(page.get_by_role("article")).to_contain_text("No, we keep money")

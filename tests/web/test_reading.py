@@ -2,10 +2,12 @@
 
 import re
 from datetime import datetime
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
+from cavemem.base import clock
 from support import fakes, stores
 from support.sandbox import Sandbox
 from support.viewer import go, invent_work, press, settled
@@ -125,7 +127,7 @@ def test_a_date_filter_agrees_with_the_dates_shown(box, visit):
     page.get_by_label("Since").fill("2026-03-15")
     press(page, page.get_by_role("button", name="Search"))
     expect(page.get_by_text("Nothing found")).to_be_visible()
-    go(page, "Overview")
+    go(page, "Tasks")
     expect(page.locator(".axis span").last).to_have_text("Mar 14")
 
 
@@ -155,7 +157,7 @@ def test_each_project_has_its_own_part_of_a_session_and_all_are_searched(box, vi
     page.get_by_label("All projects").press("Space")
     page.keyboard.press("Enter")
     expect(page.locator("a.card")).to_have_count(3)
-    assert sorted(page.locator(".badge", has_text="in ").all_inner_texts()) == [
+    assert sorted(page.locator(".badge", has_text=re.compile("^in ")).all_inner_texts()) == [
         "in app",
         "in other",
         "in own",
@@ -243,7 +245,7 @@ def test_stored_markup_stays_text_and_every_page_fits_a_narrow_dark_window(box, 
     light = page.evaluate(background)
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(background) != light
-    with_text = "overview sessions search?query=bold record?id=3 files?path=<b>.py knowledge review session?id=odd"
+    with_text = "tasks task?id=t1 sessions search?query=bold record?id=3 files?path=<b>.py knowledge review session?id=odd"
     for address in ["injected", "health", *with_text.split()]:
         page.evaluate(
             "address => { location.hash = address; document.querySelector('main').ariaBusy = true }",
@@ -257,3 +259,79 @@ def test_stored_markup_stays_text_and_every_page_fits_a_narrow_dark_window(box, 
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
     expect(page.locator(".answer")).to_contain_text("<div onclick=alert(4)>block</div>")
     expect(page.get_by_role("link", name="site")).to_have_attribute("rel", "noopener noreferrer")
+
+
+def test_an_exact_path_means_that_file_and_a_card_names_its_file(box, visit):
+    for name, path in (("top", "README.md"), ("deep", "docs/README.md")):
+        session = box.quick_session(name)
+        session.prompt(f"Reword the {name} page")
+        session.edit(path)
+    for path in ("README.md", box.project / "README.md"):
+        page = visit(f"files?path={path}")
+        expect(page.locator("article .name")).to_have_text(["Reword the top page"])
+        expect(page.locator("article .meta .path")).to_have_text(["README.md"])
+
+
+def test_a_hit_from_another_project_opens_in_that_project(box, visit):
+    box.quick_session().prompt("Something here")
+    session = box.repository("shop").quick_session("shopping")
+    session.prompt("Mend the quokka cart")
+    session.edit("cart.py")
+    page = visit("search?query=quokka&all_projects=true")
+    press(page, page.locator("a.card"))
+    press(page, page.get_by_role("link", name="Open its session"))
+    press(page, page.locator(".step > summary"))
+    press(page, page.get_by_role("link", name="cart.py"))
+    expect(page.get_by_role("article")).to_contain_text("Mend the quokka cart")
+    expect(page.locator("#project option:checked")).to_have_text("shop")
+
+
+def test_back_returns_to_the_same_place_in_a_session_that_has_grown(box, visit):
+    stores.fill(box, [f"Step {n}" for n in range(1, 351)])
+    page = visit("session?id=past")
+    record = page.get_by_role("article").filter(has_text="Step 300")
+    record.scroll_into_view_if_needed()
+    top = record.bounding_box()["y"]
+    record.get_by_role("link").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Record")
+    stores.fill(box, [f"Later {n}" for n in range(20)], ts=clock.now())
+    page.go_back()
+    expect(page.get_by_role("button", name="Show later (20)")).to_be_attached()
+    settled(page)
+    assert abs(record.bounding_box()["y"] - top) < 2
+
+
+def test_back_returns_to_the_same_place_among_unfolded_edits(box, visit):
+    for n in range(3):
+        session = box.quick_session(f"s{n}")
+        session.prompt(f"Rewrite the table, take {n}")
+        session.edit("table.py", "old", "\n".join(f"row {n} {k}" for k in range(60)))
+    page = visit("files?path=table.py")
+    for fold in page.get_by_text("1 edit").all():
+        fold.press("Enter")
+    expect(page.locator(".diff")).to_have_count(3)
+    last = page.get_by_text("row 0 59")
+    last.scroll_into_view_if_needed()
+    page.get_by_role("link", name="Notes").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Notes")
+    page.go_back()
+    expect(last).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("address", ["tasks", "sessions"])
+def test_an_empty_viewer_names_the_command_that_starts_capturing(visit, address):
+    expect(visit(address).locator(".empty code").first).to_have_text("cavemem install")
+
+
+def test_a_records_number_finds_it_and_a_filter_keeps_the_focus(box, visit):
+    stores.fill(box, ["Merge pull request 12", *(f"Step {word}" for word in "abcdefghijkl")])
+    page = visit("search")
+    for query in ("#12", "mem_12"):
+        page.get_by_role("searchbox").fill(query)
+        page.keyboard.press("Enter")
+        expect(page).to_have_url(re.compile(quote(query)))
+        expect(page.locator("a.card").first).to_contain_text("Step k")
+    page.get_by_label("All projects").press("Space")
+    page.keyboard.press("Enter")
+    expect(page.locator(".badge", has_text="in app").first).to_be_visible()
+    expect(page.get_by_label("All projects")).to_be_focused()

@@ -10,6 +10,7 @@ from cavemem.cli.ui import layout
 from cavemem.cli.ui.items import Table, name
 from cavemem.cli.ui.output import say, say_markdown
 from cavemem.ingest import drafts
+from cavemem.memory import paging
 from cavemem.memory.facade import Memory
 from cavemem.plugin.events import Event, ToolCall
 from cavemem.store import Store
@@ -68,7 +69,7 @@ def demo() -> None:
                 say(f"  #{hit['id']} {hit['snippet']}")
             say("\n4. Over a few sessions it learns what works, and what you repeat:\n", "cyan")
             _learn(project, memory)
-            for note in memory.notes((), _NOTES):
+            for note in memory.notes((), paging.page(_NOTES)).items:
                 say(f"  #{note['id']} {note['content']}")
 
 

@@ -15,7 +15,7 @@ from cavemem.cli.ui import completers, records
 from cavemem.cli.ui.items import BLANK, Item, Line, faint
 from cavemem.cli.ui.output import is_terminal, warn
 from cavemem.cli.ui.reporting import json_option, report
-from cavemem.memory import replies
+from cavemem.memory import paging, replies
 from cavemem.memory.arguments import MAX_RESULTS
 from cavemem.memory.facade import Memory
 from cavemem.privacy import switches
@@ -39,14 +39,14 @@ def notes(type_: str | None, history: bool, project: str | None) -> None:
         own_notes.follow(open_installer(name_skipped=False), warn)
     kinds = [type_] if type_ else []
     found: list[replies.Record] = []
-    while True:
+    cursor: str | None = ""
+    while cursor is not None:
+        page = paging.page(MAX_RESULTS, cursor=cursor)
         if history:
-            page = memory.records(*kinds or WRITTEN + LOCAL, limit=MAX_RESULTS, offset=len(found))
+            more, cursor = memory.page_of_records(kinds or WRITTEN + LOCAL, None, page)
         else:
-            page = memory.notes(kinds, MAX_RESULTS, len(found))
-        found += page
-        if len(page) < MAX_RESULTS:
-            break
+            more, cursor = memory.notes(kinds, page)
+        found += more
     nothing = 'Nothing is saved here yet. `cavemem remember "TEXT"` saves a note.'
     report({"records": found}, _listed(found, len(memory.pending())) if found else nothing)
 

@@ -15,7 +15,7 @@ from cavemem.cli.ui.items import BLANK, Item, Line, Span, Styled, Table, faint, 
 from cavemem.cli.ui.output import when
 from cavemem.context import prose
 from cavemem.doctor import silence
-from cavemem.memory import replies
+from cavemem.memory import paging, replies
 from cavemem.memory.arguments import Filter
 from cavemem.memory.facade import Memory
 from cavemem.privacy.pauses import why_off
@@ -45,7 +45,8 @@ def _overview(memory: Memory) -> Iterator[Item]:
     yield BLANK
     latest = []
     if memory.has_store:  # looking must not create a store
-        latest = memory.find_sessions(Filter(), SessionFilter(only_with_work=True), _SESSIONS)
+        which = SessionFilter(only_with_work=True)
+        latest = memory.find_sessions(Filter(), which, paging.page(_SESSIONS)).items
     if not latest:
         yield from _first_steps(memory)
         return

@@ -1,5 +1,6 @@
 """`cavemem search`."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -80,7 +81,7 @@ def _listed(hits: list[replies.Hit], query: str) -> Iterator[Item]:
             marks.append(faint(hit["ide"]))
         if "task" in hit:
             marks.append(faint(f"{hit['task']['id']} {hit['task']['status']}"))
-        if "ref" in hit:
+        if os.path.isabs(hit.get("ref", "")):  # a store of its own, which numbers its records anew
             marks.append(faint(f"with --project {hit['ref']}"))
         spans: list[Span] = [name(f"#{hit['id']}"), "  ", faint(when(hit["ts"])), " "]
         for mark in marks:

@@ -11,7 +11,7 @@ from cavemem.cli.ui.items import BLANK, Item, Line, Span, Table, faint, name, sp
 from cavemem.cli.ui.output import TIME_HELP, is_terminal, terminal_width, when
 from cavemem.cli.ui.records import source_of, status_of
 from cavemem.cli.ui.reporting import json_option, report
-from cavemem.memory import replies
+from cavemem.memory import paging, replies
 from cavemem.memory.arguments import Filter
 from cavemem.memory.facade import Memory
 from cavemem.store.sessions import SessionFilter
@@ -54,7 +54,7 @@ def sessions(
     memory = open_memory(project)
     wanted = Filter(since=since, before=before, all_projects=all_projects)
     which = SessionFilter(ide or "", branch or "", only_with_work=True)
-    found = memory.find_sessions(wanted, which, limit)
+    found = memory.find_sessions(wanted, which, paging.page(limit)).items
     shown: str | list[Item]
     if found:
         shown = list(listed(memory, found, all_projects))
@@ -104,12 +104,12 @@ def blame(path: str, project: str | None, limit: int) -> None:
     PATH may also be PATH:LINE, a folder, or the end of a path. What a script writes is not seen.
     """
     memory = open_memory(project)
-    changes = memory.blame(path, limit)
+    changes, more = memory.blame(path, paging.page(limit))
     nothing = (
         f"No session of this project has edited {path}. "
         "`cavemem search --file PATH` also finds reads and commands."
     )
-    is_cut = len(changes) == limit
+    is_cut = more is not None
     report({"sessions": changes}, _blamed(memory, changes, is_cut) if changes else nothing)
 
 

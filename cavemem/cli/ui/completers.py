@@ -11,6 +11,7 @@ from click.shell_completion import CompletionItem
 from cavemem.base.errors import CavememError
 from cavemem.base.setting_specs import SPECS
 from cavemem.base.text import one_line, printable
+from cavemem.memory import paging
 from cavemem.memory.facade import Memory
 from cavemem.plugin.installed import installed
 from cavemem.store.model import KINDS, WRITTEN
@@ -34,7 +35,7 @@ def kinds(ctx: click.Context, param: click.Parameter, start: str) -> list[str]:
 
 
 def notes(ctx: click.Context, param: click.Parameter, start: str) -> list[CompletionItem]:
-    found = _stored(lambda memory: memory.notes([], _OFFERED))
+    found = _stored(lambda memory: memory.notes([], paging.page(_OFFERED)).items)
     return _described(start, {str(note["id"]): note["content"] for note in found})
 
 

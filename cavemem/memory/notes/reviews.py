@@ -1,7 +1,6 @@
 """Reviewing records."""
 
 from cavemem.base.errors import CavememError
-from cavemem.learning import lessons
 from cavemem.memory import forgetting, replies, views
 from cavemem.memory.arguments import ACTIONS, FieldChecker
 from cavemem.memory.workspace import Workspace, record_named
@@ -27,10 +26,7 @@ def proposals(workspace: Workspace, all_projects: bool) -> list[replies.Proposal
             "proposer": _proposer(record),
             "replaces": [views.whole(rival) for rival in rivals if not newer],
             "overtaken_by": [views.whole(rival) for rival in newer],
-            "quotes": [
-                {"id": one.record.id, "session_id": one.record.session or "", "text": one.text}
-                for one in lessons.grounds(store, record)
-            ],
+            "quotes": views.quotes(store, record),
         }
         if record.project in names:
             proposal["project"] = names[record.project]

@@ -7,7 +7,7 @@ from cavemem.memory.notes import reviews, saving
 from cavemem.memory.workspace import Workspace, record_named
 from cavemem.store import Store
 from cavemem.store.fields import clear
-from cavemem.store.knowledge import with_resolution, without_resolution
+from cavemem.store.knowledge import split_resolution, with_resolution, without_resolution
 from cavemem.store.model import CAPTURED, GLOBAL, LOCAL, Details, Draft, Record
 
 
@@ -22,19 +22,34 @@ def editable(store: Store, reference: int | str) -> Record:
     return record
 
 
-def edit(workspace: Workspace, reference: int | str, text: str) -> replies.Saved:
+def edit(
+    workspace: Workspace, reference: int | str, text: str, resolution: str | None
+) -> replies.Saved:
     store = workspace.store
     saving.refuse_too_long(text)
-    FieldChecker(workspace.gate).refuse_secrets("text", text)
+    checker = FieldChecker(workspace.gate)
+    checker.refuse_secrets("text", text)
     if not store.gate.text(text).strip():
         raise CavememError(
             f"The text is empty, so nothing was changed. `cavemem forget {reference}` deletes a note."
         )
     with store.transaction():
         old = editable(store, reference)
-        if text.strip() == without_resolution(old).strip():
+        if old.status == "resolved":
+            question, typed = split_resolution(text)
+            if typed is not None and text.strip() != without_resolution(old).strip():
+                text, resolution = question, typed
+        elif resolution:
+            raise CavememError(f"#{old.id} has no answer to correct. Resolve it first.")
+        if resolution is not None:
+            resolution = checker.text("resolution", resolution)
+        is_same_answer = old.status != "resolved" or resolution is None
+        is_same_answer = is_same_answer or (
+            bool(resolution) and resolution == old.details.resolution
+        )
+        if is_same_answer and text.strip() == without_resolution(old).strip():
             return {"id": views.handle(old.id)}
-        draft = _next_version(store, old, text)
+        draft = _next_version(store, old, text, resolution)
         if old.project in (
             GLOBAL,
             workspace.project_id(),
@@ -84,7 +99,7 @@ def _saved(store: Store, reference: int | str) -> Record:
     return record
 
 
-def _next_version(store: Store, old: Record, text: str) -> Draft:
+def _next_version(store: Store, old: Record, text: str, resolution: str | None = None) -> Draft:
     """The fields from which the old text was made are left behind, since they would contradict."""
     details = Details(
         files=old.details.files,
@@ -97,8 +112,9 @@ def _next_version(store: Store, old: Record, text: str) -> Draft:
     )
     ts = saving.time_after(store.knowledge.versions(old.project, old))
     draft = Draft(old.kind, "user", ts, text, details, topic=old.topic)
-    if old.status == "resolved":
-        draft = with_resolution(draft._replace(status="resolved"), old.details.resolution)
+    if old.status == "resolved" and resolution != "":
+        answer = resolution or old.details.resolution
+        draft = with_resolution(draft._replace(status="resolved"), answer)
     return draft
 
 

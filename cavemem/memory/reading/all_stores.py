@@ -6,8 +6,11 @@ from cavemem.base.home import Home
 from cavemem.memory import replies
 from cavemem.memory.arguments import checked_limit
 from cavemem.memory.notes import reviews
+from cavemem.memory.paging import Listed
 from cavemem.memory.reading import listings, retrieval
 from cavemem.memory.workspace import Workspace
+from cavemem.store.model import GLOBAL
+from cavemem.store.paging import Page
 from cavemem.store.scope import Scope
 from cavemem.store.sessions import SessionFilter
 
@@ -20,35 +23,39 @@ def _ref(home: Home, project_uuid: str) -> str:
 
 
 def search(
-    workspace: Workspace, query: str, scope: Scope, limit: int | None, semantic: bool
+    workspace: Workspace, query: str, scope: Scope, limit: int, semantic: bool
 ) -> retrieval.Found:
-    """Each store numbers its own records, so a hit from another has the `ref` that opens it."""
+    """A hit from another project has the `ref` that opens it there."""
     if scope.project is not None:
         return retrieval.search(workspace, query, scope, limit, semantic)
     hits: list[replies.Hit] = []
     note = ""
     for each in workspace.in_every_store():
         found = retrieval.search(each, query, scope, limit, semantic)
-        if each is not workspace:
-            for hit in found.hits:
-                hit["ref"] = _reference_of(each, hit["id"])
+        refs = {one.id: _ref(each.home, one.uuid) for one in each.store.projects.every()}
+        records = each.store.records.by_ids(hit["id"] for hit in found.hits)
+        owners = {record.id: record.project for record in records}
+        near = (GLOBAL, workspace.project_id()) if each is workspace else ()
+        for hit in found.hits:
+            if (owner := owners.get(hit["id"], GLOBAL)) not in near:
+                hit["ref"] = refs.get(owner) or _ref(each.home, each.main_home.folder)
         hits += found.hits
         note = note or found.note
-    if any("ref" in hit for hit in hits):
-        hits.sort(key=lambda hit: (hit["score"], hit["ts"]), reverse=True)
-    limit = checked_limit(limit, workspace.settings["search.defaultLimit"])
-    return retrieval.Found(hits[:limit], note)
+    hits.sort(key=lambda hit: -hit["score"])
+    return retrieval.Found(hits[: checked_limit(limit, 1)], note)
 
 
 def sessions(
-    workspace: Workspace, scope: Scope, limit: int, wanted: SessionFilter
-) -> list[replies.Session]:
+    workspace: Workspace, scope: Scope, page: Page, wanted: SessionFilter
+) -> Listed[replies.Session]:
+    """Only one project's sessions have a next page."""
     if scope.project is not None:
-        return listings.sessions(workspace.store, scope, limit, wanted)
+        return listings.sessions(workspace.store, scope, page, wanted)
     found = []
     for each in workspace.in_every_store():
-        found += listings.sessions(each.store, scope, limit, wanted)
-    return sorted(found, key=lambda session: session["active_at"], reverse=True)[:limit]
+        found += listings.sessions(each.store, scope, page, wanted).items
+    found.sort(key=lambda session: session["active_at"], reverse=True)
+    return Listed(found[: page.limit], None)
 
 
 def projects(workspace: Workspace) -> list[replies.Project]:

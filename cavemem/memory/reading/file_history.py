@@ -7,29 +7,27 @@ from functools import cache, partial
 from itertools import islice
 
 from cavemem.base import clock
-from cavemem.base.errors import CavememError
+from cavemem.base.errors import CavememError, NotFound
 from cavemem.base.text import composed, one_line
 from cavemem.context import diffs
-from cavemem.memory import replies
-from cavemem.memory.arguments import checked_limit
+from cavemem.memory import paging, replies
+from cavemem.memory.paging import Listed
 from cavemem.memory.reading import retrieval
 from cavemem.memory.workspace import Workspace
 from cavemem.store import Store
-from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.model import Record, chronologically
+from cavemem.store.paging import Page, Position
 from cavemem.store.reports import FileEdit
 from cavemem.work import phrases, tasks
 from cavemem.work.facts import Work
 from cavemem.work.steps import after_step
 
-_SESSIONS = 20
 _COMMANDS = 200
 _EVERY = -1
 _ASKED_WIDTH = 300
 
 
-def changes(
-    workspace: Workspace, path: str, limit: int | None = None, offset: int = 0
-) -> list[replies.FileChange]:
+def changes(workspace: Workspace, path: str, page: Page) -> Listed[replies.FileChange]:
     """The requests that led to edits of the file, the latest first.
 
     For `PATH:LINE`, those come first whose edits wrote the text that is now on that line.
@@ -51,12 +49,15 @@ def changes(
         cause = requests(edit.session)[position - 1][1] if position else 0
         grouped.setdefault((edit.session, cause), []).append(edit)
     writers = _writers_of_line(workspace, os.path.expanduser(path), edits)
-    ordered = sorted(grouped.items(), key=lambda item: writers.isdisjoint(item[1]))
-    listed = []
-    for (key, cause), own in ordered[offset:][: checked_limit(limit, _SESSIONS)]:
-        if session := store.sessions.by_key(key):
-            listed.append(_change(store, session, store.records.find(cause), own))
-    return listed
+    causes = {own[0]: cause for (_, cause), own in grouped.items()}
+
+    def place(own: list[FileEdit]) -> Position:
+        return own[0].ts + (0 if writers.isdisjoint(own) else clock.LAST), own[0].record
+
+    def describe(own: list[FileEdit]) -> replies.FileChange:
+        return _change(store, name, store.records.find(causes[own[0]]), own)
+
+    return paging.cut(page, grouped.values(), place, describe)
 
 
 def _of_exactly(store: Store, name: str, edits: list[FileEdit]) -> list[FileEdit]:
@@ -107,16 +108,28 @@ def _by_commands(store: Store, project: int, name: str) -> Iterator[FileEdit]:
 
 
 def _change(
-    store: Store, session: Session, request: Record | None, edits: list[FileEdit]
+    store: Store, name: str, request: Record | None, edits: list[FileEdit]
 ) -> replies.FileChange:
     latest, asked = edits[0], request.text if request else ""
+    session = store.sessions.by_key(latest.session)
+    if session is None:
+        raise NotFound("A session was forgotten meanwhile. Try again.")
     tasks.update(store, [session])
     task = store.tasks.at(session.key, latest.ts)
+    records = store.records.by_ids(edit.record for edit in edits)
+    written = {
+        path for one in records for path in after_step(Work(), one, session.worktree).changed
+    }
     return {
         "id": session.id,
         "title": task.title if task else phrases.title(asked),
         "asked": one_line(asked, _ASKED_WIDTH),
         "ide": session.ide,
         "ts": clock.iso(latest.ts),
+        "files": sorted(
+            path
+            for path in written
+            if f"/{composed(name)}/".lower() in f"/{composed(path)}/".lower()
+        ),
         "records": [edit.record for edit in edits],
     }

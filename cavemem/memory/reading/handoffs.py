@@ -96,10 +96,10 @@ def open_tasks(workspace: Workspace) -> list[replies.OpenTask]:
     others = choosing.in_sight(workspace.store, _reader(workspace), only_open=True)
     recent = [task for task in others if clock.now() - task.touched_at < choosing.OFFERED_FOR_MS]
     found = list(dict.fromkeys(filter(None, [lead, *recent])))[:_OPEN_TASKS]
-    return [_open_task(workspace, task, is_next=task == lead) for task in found]
+    return [standing(workspace, task, is_next=task == lead) for task in found]
 
 
-def _open_task(workspace: Workspace, task: Task, is_next: bool) -> replies.OpenTask:
+def standing(workspace: Workspace, task: Task, is_next: bool) -> replies.OpenTask:
     handoff, seen = describe(workspace, task, None), view.of_task(workspace.store, task)
     assert handoff["task"]
     session = views.session(task.session)
@@ -111,10 +111,14 @@ def _open_task(workspace: Workspace, task: Task, is_next: bool) -> replies.OpenT
         "worktree": task.session.worktree,
         "ending": wording.ending(seen),
         "last_said": seen.text(seen.work.last_said),
-        "command": f"cavemem continue {task.name}",
+        "command": command_for(task),
         "handoff": handoff["text"],
         "tokens": handoff["tokens"],
     }
+
+
+def command_for(task: Task) -> str:
+    return f"cavemem continue {task.name}"
 
 
 def briefing(

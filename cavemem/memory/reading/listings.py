@@ -2,52 +2,70 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 
 from cavemem.base import clock, worker_lock
 from cavemem.base.errors import CavememError
 from cavemem.base.home import Home
-from cavemem.memory import replies, views
+from cavemem.learning import card
+from cavemem.memory import paging, replies, views
 from cavemem.memory.arguments import checked_kinds, checked_limit, checked_status
 from cavemem.memory.models import embeddings
+from cavemem.memory.paging import Listed
 from cavemem.memory.workspace import Workspace, record_named, session_named, whole_session_id
 from cavemem.store import Store, spool
-from cavemem.store.model import Record, Session, chronologically
+from cavemem.store.model import LOCAL, WRITTEN, Record, Session, chronologically
+from cavemem.store.paging import Page
+from cavemem.store.reports import Injection
 from cavemem.store.scope import Scope
 from cavemem.store.sessions import ANY_SESSION, SessionFilter
 from cavemem.work import tasks
 
-_PAGE = 50
-_SESSIONS = 20
+PAGE = 50
+SESSIONS = 20
 
 
 def records(
-    workspace: Workspace, kinds: Iterable[str], status: str | None, limit: int | None, offset: int
-) -> list[replies.Record]:
-    found = workspace.store.reports.page(
-        workspace.project_id(),
-        checked_kinds(kinds),
-        checked_status(status),
-        checked_limit(limit, _PAGE),
-        offset,
-    )
-    return [views.whole(record) for record in found]
+    workspace: Workspace, kinds: Iterable[str], status: str | None, page: Page
+) -> Listed[replies.Record]:
+    store, project = workspace.store, workspace.project_id()
+    fetch = partial(store.reports.page, project, checked_kinds(kinds), checked_status(status))
+    return paging.read(page, fetch, chronologically, partial(with_quotes, store))
+
+
+def notes(workspace: Workspace, kinds: Iterable[str], page: Page) -> Listed[replies.Record]:
+    store, project = workspace.store, workspace.project_id()
+    card.refresh(store, project)
+    kinds = checked_kinds(tuple(kinds) or WRITTEN + LOCAL)
+    fetch = partial(store.reports.current_notes, project, kinds)
+    return paging.read(page, fetch, chronologically, partial(with_quotes, store))
+
+
+def with_quotes(store: Store, record: Record) -> replies.Record:
+    reply = views.whole(record)
+    if record.details.quotes:
+        reply["quotes"] = views.quotes(store, record)
+    return reply
 
 
 def sessions(
-    store: Store, scope: Scope, limit: int | None, wanted: SessionFilter = ANY_SESSION
-) -> list[replies.Session]:
-    limit = checked_limit(limit, _SESSIONS)
+    store: Store, scope: Scope, page: Page, wanted: SessionFilter = ANY_SESSION
+) -> Listed[replies.Session]:
     names = store.projects.names()
-    listed = []
-    for session in store.sessions.recent(scope.project, limit, scope.since, scope.before, wanted):
+
+    def describe(session: Session) -> replies.Session:
         reply = described(store, session)
         if scope.project is None or wanted.only_with_work:
             reply["project"] = names.get(session.project, "")
         if wanted.only_with_work:
             reply["records"] = store.reports.size_of(session.key)
             reply["active_at"] = clock.iso(session.seen_at)
-        listed.append(reply)
-    return listed
+        return reply
+
+    def fetch(part: Page) -> list[Session]:
+        return store.sessions.recent(scope.project, part, scope.since, scope.before, wanted)
+
+    return paging.read(page, fetch, lambda one: (one.seen_at, one.key), describe)
 
 
 def described(store: Store, session: Session) -> replies.Session:
@@ -67,7 +85,7 @@ def timeline(
     store: Store, session_id: str, around_id: int | str | None, limit: int | None
 ) -> list[replies.Preview]:
     ids = store.records.ids_in_session(session_named(store, whole_session_id(store, session_id)).id)
-    limit = checked_limit(limit, _PAGE)
+    limit = checked_limit(limit, PAGE)
     start = len(ids) - limit
     if around_id is not None:
         centre = record_named(store, around_id).id
@@ -99,22 +117,24 @@ def projects(store: Store) -> list[replies.StoredProject]:
     ]
 
 
-def injections(workspace: Workspace, limit: int | None, offset: int) -> replies.Injections:
+def injections(workspace: Workspace, page: Page) -> replies.Injections:
     """What sessions were told automatically, the latest first, and what all of it has cost."""
-    reports, project = workspace.store.reports, workspace.project_id()
-    listed: list[replies.Injection] = [
-        {
+    store, project = workspace.store, workspace.project_id()
+
+    def describe(found: Injection) -> replies.Injection:
+        return {
             "session": found.session,
             "ide": found.ide,
             "ts": clock.iso(found.ts),
             "kind": found.kind,
             "tokens": found.tokens,
             "records": found.records,
-            "previews": [views.preview(one) for one in in_order(workspace.store, found.records)],
+            "previews": [views.preview(one) for one in in_order(store, found.records)],
         }
-        for found in reports.injections(project, checked_limit(limit, _PAGE), offset)
-    ]
-    return {"injections": listed, "tokens": reports.injected_tokens(project)}
+
+    fetch = partial(store.reports.injections, project)
+    listed, cursor = paging.read(page, fetch, lambda one: (one.ts, one.id), describe)
+    return {"injections": listed, "tokens": store.reports.injected_tokens(project), "next": cursor}
 
 
 def overview(home: Home) -> replies.Overview:

@@ -54,7 +54,7 @@ export async function ask({ title, verb, tone = "primary", content, act }) {
   const cancel = el("button", { type: "button", onclick: () => dialog.close() }, "Cancel")
   const agree = el(`button.${tone}`, verb)
   const form = el("form", content, problem, el("div.actions", cancel, agree))
-  ;(form.querySelector("textarea") ?? cancel).autofocus = true
+  ;(form.querySelector("textarea, input") ?? cancel).autofocus = true
   const { dialog, closed } = open(title, form)
   let acting
   agree.onclick = (event) => void isSecondClick(event)

@@ -20,7 +20,7 @@ export async function api(path, values = {}, method = "GET", body = undefined) {
       throw new Error("The viewer has been restarted. Open the new address that `cavemem viewer` printed.")
     }
     const data = await reply.json().catch(() => ({ error: "The viewer failed. `cavemem doctor` may say why." }))
-    if (!reply.ok) throw new Error(data.error)
+    if (!reply.ok) throw Object.assign(new Error(data.error), { status: reply.status })
     return data
   } finally {
     end()

@@ -1,12 +1,11 @@
 // Activity by day, as bars stacked by IDE.
-import { counted, el, empty } from "./dom.js"
+import { counted, el } from "./dom.js"
 
 const DAY = 86_400_000
 const COLOURS = 6
 const label = (day) => new Date(day).toLocaleDateString([], { month: "short", day: "numeric", timeZone: "UTC" })
 
 export function chart(rows, length) {
-  if (!rows.length) return empty("Nothing has been captured yet.")
   const ides = [...new Set(rows.map((row) => row.ide))].sort()
   const colour = (ide) => `series-${ides.indexOf(ide) % COLOURS}`
   const sum = (some) => some.reduce((total, row) => total + row.records, 0)

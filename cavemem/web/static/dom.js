@@ -50,9 +50,11 @@ export function ago(ts) {
 }
 
 export const recordLink = (id, project) => el("a", { href: href("record", { id, project }) }, `#${id}`)
+export const taskLink = ({ id, title }, project) => el("a", { href: href("task", { id, project }) }, title || "Untitled task")
+export const quotations = (quotes = [], project) => quotes.map((quote) => el("blockquote", quote.text, " ", recordLink(quote.id, project)))
 export const fileLink = (path) => el("a.path", { href: href("files", { path }), title: "This file's history" }, path)
 
-const TONES = { unfinished: "warn", waiting: "accent", finished: "plain" }
+const TONES = { unfinished: "warn", waiting: "accent", finished: "plain", closed: "plain" }
 export const statusBadge = (status) => badge(status === "waiting" ? "waiting for you" : status, TONES[status])
 
 /** A session's IDE and branch, and where it ran if that was not here. */
@@ -66,6 +68,7 @@ export const sourceBadges = (session) => [
 /** A form whose fields go into the page's address. */
 export function filters(page, ...controls) {
   const form = el("form.filters", controls)
+  for (const control of form.elements) control.dataset.key ??= `filter ${control.name}` // so that it keeps the focus
   form.onsubmit = (event) => {
     event.preventDefault()
     location.hash = href(page, Object.fromEntries(new FormData(form)))

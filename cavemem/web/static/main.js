@@ -5,19 +5,19 @@ import { badge, byKey, el, empty, focusOn, heading } from "./dom.js"
 import { files } from "./pages/files.js"
 import { health } from "./pages/health.js"
 import { knowledge, record } from "./pages/notes.js"
-import { overview } from "./pages/overview.js"
 import { review } from "./pages/review.js"
 import { search } from "./pages/search.js"
 import { session, sessions } from "./pages/sessions.js"
+import { task, tasks } from "./pages/tasks.js"
 import { injected } from "./pages/usage.js"
 import { href, keep, kept, place, refresh } from "./place.js"
 
-const PAGES = { overview, sessions, session, search, record, files, knowledge, review, injected, health }
+const PAGES = { tasks, task, sessions, session, search, record, files, knowledge, review, injected, health }
 const MENU = {
-  overview: "Overview", sessions: "Sessions", search: "Search", files: "Files",
+  tasks: "Tasks", sessions: "Sessions", search: "Search", files: "Files",
   knowledge: "Notes", review: "Review", injected: "Usage", health: "Health",
 }
-const PARENTS = { session: "sessions", record: "search" }
+const PARENTS = { task: "tasks", session: "sessions", record: "search" }
 const PAUSE = 150 // milliseconds without scrolling, after which the place is noted
 const main = document.querySelector("main")
 const chooser = document.getElementById("project")
@@ -49,7 +49,7 @@ async function load() {
   updateMenu()
   countPending().catch(() => {}) // the page reports the same failure
   const here = place()
-  return (Object.hasOwn(PAGES, here.page) ? PAGES[here.page] : overview)(here)
+  return (Object.hasOwn(PAGES, here.page) ? PAGES[here.page] : tasks)(here)
 }
 
 const failure = (error) => [heading("That did not work"), empty(error.message), button("Try again", refresh, "more")]

@@ -4,7 +4,7 @@ export const given = (values) => Object.entries(values).filter(([, value]) => va
 
 export function place() {
   const [page, query] = location.hash.slice(1).split("?")
-  return { ...Object.fromEntries(new URLSearchParams(query)), page: page || "overview" }
+  return { ...Object.fromEntries(new URLSearchParams(query)), page: page || "tasks" }
 }
 
 export function href(page, values = {}) {

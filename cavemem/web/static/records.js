@@ -1,7 +1,7 @@
 // A record as a card, with what can be done to it.
 import { ask, button, report } from "./actions.js"
 import { api } from "./api.js"
-import { badge, counted, el, focusOn, recordLink, time, words } from "./dom.js"
+import { badge, counted, el, field, focusOn, quotations, recordLink, time, words } from "./dom.js"
 import { href } from "./place.js"
 import { folded } from "./text.js"
 
@@ -63,17 +63,25 @@ export function card(record, { body, changed, earlier } = {}) {
     await report(text, reply)
   }
 
+  const answered = record.fields?.resolution
+  const wording = answered ? record.content.slice(0, record.content.lastIndexOf(`\nResolution: ${answered}`)) : record.content
+
   async function edit() {
-    const resolution = record.fields?.resolution && `\nResolution: ${record.fields.resolution}`
-    const value = resolution ? record.content.replace(resolution, "") : record.content
-    const text = el("textarea", { value, rows: 7, required: true, ariaLabel: "Text" })
+    const text = el("textarea", { value: wording, rows: answered ? 4 : 7, required: true, ariaLabel: "Text" })
+    const answer = record.status === "resolved" && el("textarea", { value: answered ?? "", rows: 3 })
+    const resolution = () => (answer && answer.value !== (answered ?? "") ? answer.value : undefined)
     const reply = await ask({
       title: `Edit #${record.id}`,
       verb: "Save",
-      content: [text, el("p.hint", "The old text is kept as history, and no session is told of it.")],
-      act: () => api(`${path}/edit`, {}, "POST", { text: text.value }),
+      content: [text, answer && field("The answer", answer), el("p.hint", "The old text is kept as history, and no session is told of it.")],
+      act: () => api(`${path}/edit`, {}, "POST", { text: text.value, resolution: resolution() }),
     })
     if (reply) await show(reply, reply.supersedes ? `Saved as ${number(reply.id)}.` : "Nothing was changed.")
+  }
+
+  async function reopen() {
+    const reply = await api(`${path}/edit`, {}, "POST", { text: wording, resolution: "" })
+    await show(reply, `It is open again, as ${number(reply.id)}.`)
   }
 
   async function resolve() {
@@ -108,6 +116,7 @@ export function card(record, { body, changed, earlier } = {}) {
     isWritten && (record.superseded_by || record.status === "deprecated") && button("Restore", () => restore(record)),
     isLatest && record.status !== "deprecated" && WRITTEN.includes(record.kind) && button("Edit", edit),
     applies && record.kind === "question" && button("Resolve", resolve),
+    isLatest && record.status === "resolved" && button("Reopen", reopen),
     applies && record.kind !== "question" && button("Deprecate", deprecate),
     button("Forget", forget),
   ]
@@ -118,7 +127,7 @@ export function card(record, { body, changed, earlier } = {}) {
   const comeback = earlier && record.status === "deprecated" && el("div.callout",
     el("p", "It had replaced ", recordLink(earlier.id), ". Now neither applies. ", button("Bring the old one back", () => restore(earlier))),
     el("blockquote", earlier.content.slice(0, QUOTED)))
-  const node = el("article.card", { key: `record ${record.id}` }, meta, text, comeback)
+  const node = el("article.card", { key: `record ${record.id}` }, meta, text, quotations(record.quotes), comeback)
   node.classList.toggle("past", isWritten && !(isLatest && record.status !== "deprecated"))
   return node
 }

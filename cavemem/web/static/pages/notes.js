@@ -3,7 +3,7 @@ import { ask, button, report } from "../actions.js"
 import { api } from "../api.js"
 import { bodyOf } from "../conversation.js"
 import { el, field, heading } from "../dom.js"
-import { paged } from "../lists.js"
+import { paged, pagesOf } from "../lists.js"
 import { href, refresh } from "../place.js"
 import { WRITTEN, card, number } from "../records.js"
 
@@ -13,6 +13,7 @@ const TABS = [
   ["Decisions", { type: "decision" }],
   ["Questions", { type: "question" }],
   ["Preferences", { type: "preference,constraint" }],
+  ["Project card", { type: "card" }],
   ["History", { history: "true" }],
 ]
 
@@ -21,11 +22,11 @@ export async function knowledge({ type, history }) {
     const isCurrent = values.type === type && values.history === history
     return el("a", { href: href("knowledge", values), ariaCurrent: isCurrent ? "page" : null, key: `tab ${label}` }, label)
   })
-  const load = async (page) => (await api(history ? "/records" : "/notes", { type, ...page })).records
+  const load = pagesOf(history ? "/records" : "/notes", "records", { type })
   const about = history
     ? "Everything that was saved, with what has been replaced or deprecated. Restore brings a note back."
     : "What you and your agents have saved for later sessions, and the rules that you gave."
-  const adding = button("Add a note", () => add(type?.split(",")[0] ?? "note"), "primary")
+  const adding = button("Add a note", () => add(WRITTEN.find((kind) => kind === type?.split(",")[0]) ?? "note"), "primary")
   adding.dataset.key = "add"
   const options = history ? { changed: refresh } : {}
   return [heading("Notes", about, adding), el("div.tabs", tabs), await paged(load, (one) => card(one, options), "Nothing of this kind is saved yet.")]

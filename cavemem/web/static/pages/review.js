@@ -1,9 +1,11 @@
 // What agents and models have proposed.
 import { button, report } from "../actions.js"
 import { api } from "../api.js"
-import { badge, counted, el, empty, heading, recordLink, time } from "../dom.js"
+import { badge, counted, el, empty, heading, quotations, recordLink, time } from "../dom.js"
 import { href } from "../place.js"
 import { askToForget, leave, marks } from "../records.js"
+
+const CONFLICT = 409
 
 export async function review({ all_projects }) {
   const { proposals, elsewhere } = await api("/proposals", { all_projects })
@@ -20,24 +22,29 @@ function proposalCard({ record, proposer, quotes, replaces, overtaken_by: newer,
   const where = ref ? { project: ref } : {}
 
   async function done(reply, text) {
-    leave(node, text)
+    const said = reply.outdated ?? text
+    leave(node, said)
     dispatchEvent(new Event("reviewed"))
-    await report(text, reply)
+    await report(said, reply)
   }
 
-  // It may have been decided elsewhere since this page was loaded.
-  const decide = (action) => api(`/records/${record.id}/review`, where, "POST", { action, only_if_pending: true })
+  /** It may have been decided elsewhere since this page was loaded. */
+  const decide = (route, values) =>
+    api(`/records/${record.id}/${route}`, where, "POST", { ...values, only_if_pending: true }).catch((error) => {
+      if (error.status !== CONFLICT) throw error
+      return { outdated: error.message }
+    })
 
   async function confirm() {
-    await done(await decide("confirm"), `#${record.id} is confirmed.`)
+    await done(await decide("review", { action: "confirm" }), `#${record.id} is confirmed.`)
   }
 
   async function useAnyway() {
-    await done(await api(`/records/${record.id}/restore`, where, "POST", {}), `#${record.id} is confirmed, in place of the newer one.`)
+    await done(await decide("restore"), `#${record.id} is confirmed, in place of the newer one.`)
   }
 
   async function reject() {
-    const reply = await askToForget(record, "Reject", () => decide("reject"))
+    const reply = await askToForget(record, "Reject", () => decide("review", { action: "reject" }))
     if (reply) await done(reply, `#${record.id} is rejected.`)
   }
 
@@ -50,7 +57,7 @@ function proposalCard({ record, proposer, quotes, replaces, overtaken_by: newer,
       el("span", `proposed by ${proposer}`), record.sessions && el("span", `seen in ${counted(record.sessions, "session")}`),
       time(record.ts), el("div.actions", actions)),
     el("p.text", record.content),
-    quotes.map((quote) => el("blockquote", quote.text, " ", recordLink(quote.id, ref))),
+    quotations(quotes, ref),
     record.everywhere && el("p.callout", "This is global: once confirmed, sessions in every project are told of it."),
     replaces.map(rival((other) => `It would replace ${whose(other)}${other.kind} `)),
     newer.map(rival((other) => `It has been overtaken by ${whose(other) || "the "}newer ${other.kind} `)))

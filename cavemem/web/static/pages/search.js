@@ -1,9 +1,10 @@
 import { api } from "../api.js"
-import { badge, el, field, filters, heading, time, words } from "../dom.js"
-import { paged } from "../lists.js"
+import { badge, el, field, filters, heading, statusBadge, time, words } from "../dom.js"
+import { paged, slicesOf } from "../lists.js"
 import { href, midnight } from "../place.js"
 import { CAPTURED, WRITTEN, marks } from "../records.js"
 
+const MOST_HITS = 1000
 const SHORTEST_MARKED = 3 // characters
 
 export async function search({ query = "", type = "", since = "", before = "", all_projects = "" }) {
@@ -16,13 +17,15 @@ export async function search({ query = "", type = "", since = "", before = "", a
     field("Before", el("input", { name: "before", type: "date", value: before })),
     field("All projects", el("input", { name: "all_projects", type: "checkbox", value: "true", checked: Boolean(all_projects) })))
   const wanted = { query, type, all_projects, since: midnight(since), before: midnight(before) }
-  const load = async (page) => (await api("/search", { ...wanted, ...page })).hits
+  // All hits are fetched at once, since a new record could change their order between two pages.
+  const hits = async () => slicesOf((await api("/search", { ...wanted, limit: MOST_HITS })).hits)
   const row = (hit) =>
     el("a.card", { href: href("record", { id: hit.id, project: hit.ref }), key: `hit ${hit.id} ${hit.project}` },
       el("div.meta", marks(hit), hit.project && badge(`in ${hit.project}`, "accent"), hit.ide && badge(hit.ide), el("span", `#${hit.id}`), time(hit.ts)),
-      el("p.text", highlighted(hit.snippet, query)))
+      el("p.text", highlighted(hit.snippet, query)),
+      hit.task && el("div.meta.task-of", statusBadge(hit.task.status), el("span.line", `${hit.task.id} ${hit.task.title}`)))
   const nothing = all_projects ? "Nothing found. Try fewer words or filters." : "Nothing found in this project. Try fewer words, or all projects."
-  return [heading("Search"), form, (query || since || before) && (await paged(load, row, nothing))]
+  return [heading("Search"), form, (query || since || before) && (await paged(await hits(), row, nothing))]
 }
 
 function highlighted(text, query) {

@@ -3,26 +3,26 @@ import { ask, button, report } from "../actions.js"
 import { api } from "../api.js"
 import { conversation } from "../conversation.js"
 import { ago, counted, el, empty, field, filters, focusOn, heading, sourceBadges, statusBadge, time } from "../dom.js"
-import { paged } from "../lists.js"
+import { paged, pagesOf } from "../lists.js"
 import { href, keep, kept, midnight } from "../place.js"
 
 const PAGE_SIZE = 100
 const LARGEST_REQUEST = 1000
 
-export const sessionRow = (found) =>
+const sessionRow = (found) =>
   el("a.card", { href: href("session", { id: found.id }), key: `session ${found.id}` },
     el("p.text.name", found.title || "Untitled session"),
     el("div.meta", statusBadge(found.status), sourceBadges(found), ago(found.active_at), el("span", counted(found.records, "record"))))
 
 export async function sessions({ ide = "", branch = "", since = "", before = "" }) {
   const form = filters("sessions",
-    field("IDE", el("input", { name: "ide", value: ide, size: 11, placeholder: "any", key: "ide" })),
-    field("Branch", el("input", { name: "branch", value: branch, size: 11, placeholder: "any", key: "branch" })),
-    field("Since", el("input", { name: "since", type: "date", value: since, key: "since" })),
-    field("Before", el("input", { name: "before", type: "date", value: before, key: "before" })),
+    field("IDE", el("input", { name: "ide", value: ide, size: 11, placeholder: "any" })),
+    field("Branch", el("input", { name: "branch", value: branch, size: 11, placeholder: "any" })),
+    field("Since", el("input", { name: "since", type: "date", value: since })),
+    field("Before", el("input", { name: "before", type: "date", value: before })),
     el("button", { key: "filter" }, "Filter"))
   const wanted = { ide, branch, since: midnight(since), before: midnight(before) }
-  const load = async (page) => (await api("/sessions", { ...wanted, ...page })).sessions
+  const load = pagesOf("/sessions", "sessions", wanted)
   const spelling = ide ? " An IDE is named as on the sessions' cards, such as `claude-code`." : ""
   const nothing = ide || branch || since || before ? `No session matches.${spelling}` : "No session yet. `cavemem install` starts capturing them, and `cavemem import --history` reads those that are on disk."
   return [heading("Sessions"), form, await paged(load, sessionRow, nothing)]
@@ -31,7 +31,7 @@ export async function sessions({ ide = "", branch = "", since = "", before = "" 
 /** It opens at the record `at`, or at the start if `from` says so, or else at the end. */
 export async function session({ id, at, from }) {
   const load = (values) => api(`/conversations/${encodeURIComponent(id)}`, { limit: PAGE_SIZE, ...values })
-  const before = kept().range
+  const [address, before] = [location.hash, kept().range]
   const first = await load(before ?? { around: at, offset: from && 0 })
   const found = first.session
   let [start, end, total] = [first.offset, first.offset + first.entries.length, first.total]
@@ -43,7 +43,7 @@ export async function session({ id, at, from }) {
   function update() {
     Object.assign(earlier, { hidden: start === 0, textContent: `Show earlier (${start.toLocaleString()})` })
     Object.assign(later, { hidden: end >= total, textContent: `Show later (${(total - end).toLocaleString()})` })
-    if (list.isConnected) keep({ range: { offset: start, limit: Math.min(Math.max(end - start, 1), LARGEST_REQUEST) } })
+    if (location.hash === address) keep({ range: { offset: start, limit: Math.min(Math.max(end - start, 1), LARGEST_REQUEST) } })
   }
 
   function forgotten() {

@@ -1,7 +1,7 @@
 // How much work memory has seen, and what it has cost.
 import { api } from "../api.js"
 import { badge, counted, el, heading, recordLink, time } from "../dom.js"
-import { paged } from "../lists.js"
+import { paged, pagesOf } from "../lists.js"
 import { href } from "../place.js"
 
 const INJECTIONS = { briefing: "Briefing", handoff: "Hand-off", "catch-up": "Catching up", overlap: "Overlapping edits",
@@ -34,6 +34,6 @@ export async function injected() {
     total.records && el("div.tables", work("Project", projects), work("IDE", ides),
       costs.length && table(["Injected", "Times", "Tokens"], costs.map((cost) => [INJECTIONS[cost.kind] ?? cost.kind, cost.times, cost.tokens]))),
     el("h2", "What this project's sessions were told automatically"),
-    await paged(async (page) => (await api("/injections", page)).injections, row, "Nothing has been injected yet."),
+    await paged(pagesOf("/injections", "injections"), row, "Nothing has been injected yet."),
   ]
 }
