@@ -24,6 +24,14 @@ def test_claude_code_edits_codex_reviews_and_the_same_session_gets_the_review(bo
     assert "quokka" not in run.first_request and "quokka" in run.results[0]
 
 
+def review(box):
+    """Another session reviews. Returns the prompt with which the user comes back."""
+    reviewer = box.quick_session("reviewer")
+    reviewer.prompt("Review the uncommitted change.")
+    reviewer.answer(REVIEW)
+    return "Address what was found."
+
+
 RESUMING = {
     "codex": ["resume", "--last"],
     "gemini-cli": ["--resume", "latest"],
@@ -31,11 +39,9 @@ RESUMING = {
     "kilo": ["--continue"],
     "qwen-code": ["--continue"],
     "pi": ["--continue"],
-    "cline": ["--json", "--id", "{session}"],
     "hermes": ["--resume", "{session}"],
     "kimi": ["--continue"],
     "copilot-cli": ["--continue"],
-    "droid": ["--session-id", "{session}"],
     "grok": ["--always-approve", "--continue"],
 }
 
@@ -52,14 +58,26 @@ def test_each_agents_session_hears_of_a_review(box, ide, driver):
     box.cli("install", "--ide", ide, "--trust")
     driver.run(box, "Write the parser.", [WriteFile("parser.py", "ROWS = 1"), Say("Written.")])
     ((session,),) = box.sql("SELECT id FROM sessions WHERE worked_at")
-    reviewer = box.quick_session("reviewer")
-    reviewer.prompt("Review the uncommitted change.")
-    reviewer.answer(REVIEW)
     flags = [flag.format(session=session) for flag in RESUMING[ide]]
-    run = driver.run(box, "Address what was found.", [Shell("sleep 0.5"), Say("Mended.")], flags)
+    run = driver.run(box, review(box), [Shell("sleep 0.5"), Say("Mended.")], flags)
     assert run.exit_code == 0, run.stdout + run.stderr
     assert box.sql("SELECT id FROM sessions WHERE worked_at AND ide = ?", ide) == [(session,)]
     heard = run.last_request if ide == "grok" else run.first_request
     assert "The parser drops the last row." in heard and "quokka" not in heard
-    # These take nothing with a prompt, so they are briefed again when they are resumed.
-    assert "Since you last heard" in heard or ide in ("copilot-cli", "droid")
+    # It takes nothing with a prompt, so it is briefed again when it is resumed.
+    assert "Since you last heard" in heard or ide == "copilot-cli"
+
+
+@pytest.mark.parametrize("ide", ["cline", "droid"])  # neither can be resumed headless and offline
+def test_an_agent_that_stays_open_hears_of_a_review(box, ide):
+    prepare(box, ide)
+    box.cli("install", "--ide", ide, "--trust")
+    script = [
+        WriteFile("parser.py", "ROWS = 1"),
+        Say("Written."),
+        Shell("sleep 0.5"),
+        Say("Mended."),
+    ]
+    run = DRIVERS[ide].run(box, "Write the parser.", script, later=lambda: review(box))
+    assert run.has_answered, run.stdout
+    assert run.last_request.count("Answered: The parser drops the last row.") == 1
