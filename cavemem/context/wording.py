@@ -61,6 +61,8 @@ def ending(view: View) -> str:
         return "The agent ended with a question to the user."
     if work.status == "unfinished":
         return "The agent answered, with to-dos still open."
+    if view.task.status == "unfinished":
+        return "It was reopened after the agent's final answer."
     return "The agent gave its final answer."
 
 

@@ -17,16 +17,19 @@ from cavemem.work import choosing, view
 _EVERY = -1
 
 
-def cards(workspace: Workspace, group: Group, page: Page) -> Listed[replies.TaskCard]:
+def cards(workspace: Workspace, group: Group, page: Page) -> tuple[Listed[replies.TaskCard], int]:
+    """A page of the group, and the size of the whole."""
     store, reader = workspace.store, handoffs.caught_up_reader(workspace)
     lead = choosing.next_task(store, reader)
     found = choosing.in_sight(store, reader, group != "done", _EVERY)
-    return paging.cut(
+    found = [task for task in found if _group_of(task) == group]
+    listed = paging.cut(
         page,
-        (task for task in found if _group_of(task) == group),
+        found,
         lambda task: (task.touched_at, task.id),
         lambda task: _card(store, task, task == lead),
     )
+    return listed, len(found)
 
 
 def one(workspace: Workspace, name: str) -> tuple[replies.TaskCard, replies.OpenTask]:

@@ -393,8 +393,11 @@ class Memory:
     def blame(self, path: str, page: Page) -> Listed[replies.FileChange]:
         return file_history.changes(self._workspace, path, page)
 
-    def task_cards(self, group: Group, page: Page) -> Listed[replies.TaskCard]:
+    def task_cards(self, group: Group, page: Page) -> tuple[Listed[replies.TaskCard], int]:
         return board.cards(self._workspace, group, page)
+
+    def task_of_record(self, id: int | str) -> replies.NamedTask | None:
+        return retrieval.task_of(self.store, self.record(id))
 
     def task_in_full(self, name: str) -> tuple[replies.TaskCard, replies.OpenTask]:
         return board.one(self._workspace, name)

@@ -54,7 +54,7 @@ class Preview(Heading):
     preview: str
 
 
-class HitsTask(TypedDict):
+class NamedTask(TypedDict):
     id: str
     title: str
     status: str
@@ -69,7 +69,7 @@ class Hit(Heading):
     score: float
     snippet: str
     session_id: str | None
-    task: NotRequired[HitsTask]
+    task: NotRequired[NamedTask]
     stale: NotRequired[bool]
     project: NotRequired[str]
     ide: NotRequired[str]
@@ -212,6 +212,7 @@ class Conversation(TypedDict):
     offset: int
     total: int
     also_in: list[str]
+    tasks: list[NamedTask]
 
 
 class FileChange(TypedDict):
@@ -330,6 +331,7 @@ class OpenTask(TypedDict):
     is_next: bool
     worktree: str
     ending: str
+    first_asked: str
     last_said: str
     command: str
     handoff: str

@@ -8,6 +8,7 @@ from cavemem.learning import lessons
 from cavemem.memory import replies
 from cavemem.store import Store, fields
 from cavemem.store.model import AGENT_NOTE, CAPTURED, CARD, GLOBAL, Record, Session
+from cavemem.store.tasks import Task
 
 _PREVIEW_WIDTH = 80
 
@@ -70,6 +71,10 @@ def quotes(store: Store, lesson: Record) -> list[replies.Message]:
         {"id": one.record.id, "session_id": one.record.session or "", "text": one.text}
         for one in lessons.grounds(store, lesson)
     ]
+
+
+def task(found: Task) -> replies.NamedTask:
+    return {"id": found.name, "title": found.title, "status": found.status}
 
 
 def session(found: Session) -> replies.Session:

@@ -10,6 +10,7 @@ from cavemem.memory.replies import (
     FileChange,
     Hit,
     ListedTask,
+    NamedTask,
     OpenTask,
     Overview,
     Project,
@@ -64,6 +65,7 @@ class Reading(TypedDict):
     offset: int
     total: int
     also_in: list[str]
+    tasks: list[NamedTask]
 
 
 class ShownTask(OpenTask):
@@ -78,6 +80,7 @@ class Tasks(TypedDict):
 
 class Board(Paged):
     tasks: list[TaskCard]
+    total: int
 
 
 class OneTask(TypedDict):
@@ -93,6 +96,7 @@ class OneRecord(TypedDict):
     record: Record
     entry: ShownEntry
     versions: list[Record]
+    task: NamedTask | None
 
 
 class FileHistory(Paged):

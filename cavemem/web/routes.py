@@ -135,6 +135,7 @@ def record(memory: Memory, id: str) -> rest.OneRecord:
         "record": memory.quoted_record(id),
         "entry": markup.of_entry(entry),
         "versions": memory.versions(id),
+        "task": memory.task_of_record(id),
     }
 
 
@@ -159,9 +160,10 @@ def _check_pending(memory: Memory, id: str) -> None:
 
 
 @route("DELETE", "/records/{id}")
-def forget(memory: Memory, id: str) -> replies.Forgotten:
+def forget(memory: Memory, id: str, with_versions: bool = False) -> replies.Forgotten:
     """Delete a record for good."""
-    return memory.forget(id)
+    versions = [str(version["id"]) for version in memory.versions(id)] if with_versions else []
+    return memory.forget(*versions or [id])
 
 
 @route("POST", "/records/{id}/review")
@@ -221,6 +223,7 @@ def conversation(
         "offset": found["offset"],
         "total": found["total"],
         "also_in": found["also_in"],
+        "tasks": found["tasks"],
     }
 
 
@@ -242,8 +245,8 @@ def tasks(memory: Memory) -> rest.Tasks:
 @route("GET", "/board")
 def board(memory: Memory, group: Group, limit: int = 20, cursor: str = "") -> rest.Board:
     """One group of tasks, the latest first. The `old` are open, but no longer offered."""
-    found = memory.task_cards(group, paging.page(limit, cursor=cursor))
-    return {"tasks": found.items, "next": found.next}
+    found, total = memory.task_cards(group, paging.page(limit, cursor=cursor))
+    return {"tasks": found.items, "next": found.next, "total": total}
 
 
 @route("GET", "/tasks/{id}")

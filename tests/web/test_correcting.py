@@ -279,3 +279,18 @@ def test_a_lesson_shows_its_quotations_before_and_after_it_is_confirmed(box, vis
     lesson = page.get_by_role("article").filter(has_text="Use Decimal for money.")
     press(page, lesson.locator("blockquote a"))
     expect(page.get_by_role("article")).to_contain_text("No, we keep money")
+
+
+def test_a_draft_survives_one_escape_and_a_note_can_go_with_its_versions(box, visit):
+    box.remember("The cache lasts 5 minutes.")
+    page = visit("knowledge")
+    press(page, page.get_by_role("button", name="Edit"))
+    page.get_by_label("Text").fill("The cache lasts 10 minutes.")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("alert")).to_contain_text("Escape again")
+    agree(page, "Save")
+    expect(page.get_by_role("article")).to_contain_text("10 minutes")
+    press(page, page.get_by_role("button", name="Forget"))
+    page.get_by_label("Also its 1 other version").check()
+    agree(page, "Forget")
+    assert box.texts() == []

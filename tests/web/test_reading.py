@@ -128,7 +128,7 @@ def test_a_date_filter_agrees_with_the_dates_shown(box, visit):
     press(page, page.get_by_role("button", name="Search"))
     expect(page.get_by_text("Nothing found")).to_be_visible()
     go(page, "Tasks")
-    expect(page.locator(".axis span").last).to_have_text("Mar 14")
+    expect(page.locator(".axis span").last).to_have_text("Mar 14, 2026")
 
 
 def test_a_pull_requests_number_is_not_a_link(box, visit):

@@ -39,9 +39,9 @@ def test_tasks_are_grouped_and_an_old_one_does_not_lead(box, visit):
     expect(page.get_by_role("heading", level=2).first).to_have_text("Waiting for you")
     expect(titles(page, "Waiting for you")).to_have_text(["Plan the move of the queue"])
     expect(titles(page, "Left open over two weeks ago")).to_have_text(["Port the importer to Rust"])
-    expect(titles(page, "Recently finished")).to_have_count(5)
+    expect(titles(page, "Finished")).to_have_count(5)
     press(page, page.get_by_role("button", name="Show more"))
-    expect(titles(page, "Recently finished").last).to_have_text("Polish the page aaaaa")
+    expect(titles(page, "Finished").last).to_have_text("Polish the page aaaaa")
 
 
 def test_a_task_is_renamed_closed_and_reopened(box, visit):
@@ -49,11 +49,11 @@ def test_a_task_is_renamed_closed_and_reopened(box, visit):
     page = visit()
     expect(page.get_by_role("img", name="in progress", exact=True)).to_be_visible()
     press(page, page.get_by_role("button", name="Rename"))
-    page.get_by_role("textbox").fill("Round <b>money</b>")
+    page.keyboard.type("Round <b>money</b>")
     page.keyboard.press("Enter")
     expect(titles(page, "Open")).to_have_text(["Round <b>money</b>"])
-    press(page, page.get_by_role("button", name="Close"))
-    expect(titles(page, "Recently finished")).to_have_text(["Round <b>money</b>"])
+    press(page, page.get_by_role("button", name="Close", exact=True))
+    expect(titles(page, "Finished")).to_have_text(["Round <b>money</b>"])
     expect(page.get_by_role("article")).to_be_focused()
     assert box.json("tasks")["tasks"] == []
     press(page, page.get_by_role("button", name="Reopen"))
@@ -98,4 +98,23 @@ def test_the_project_card_is_shown(box, visit):
     card = page.locator(
         "section", has=page.get_by_role("heading", name=re.compile("^Project card"))
     )
-    expect(card).to_contain_text("uv run pytest")
+    expect(card.locator("code")).to_contain_text("uv run pytest")
+    go(page, "Notes")
+    press(page, page.get_by_role("button", name="Deprecate"))
+    expect(page.get_by_role("status")).to_contain_text("deprecated")
+    press(page, page.get_by_role("link", name="History"))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Notes")
+    expect(page.get_by_role("button", name="Restore")).to_be_visible()
+
+
+def test_the_page_follows_a_task_that_moves_and_a_record_or_an_id_leads_to_its_task(box, visit):
+    for n in range(5):
+        work(box, f"s{n}", f"Polish the page {'abcde'[n] * 5}", f"{n}.html", answer="Done.")
+    page = visit(viewport={"width": 420, "height": 500})
+    press(page, page.get_by_role("button", name="Reopen").last)
+    expect(titles(page, "Open")).to_be_in_viewport()
+    expect(page.get_by_role("article").first).to_contain_text("It was reopened")
+    for address in ("record?id=2", "search?query=t1"):
+        page = visit(address)
+        press(page, page.get_by_role("link", name="Polish the page aaaaa"))
+        expect(page.get_by_role("heading", level=1)).to_have_text("Polish the page aaaaa")

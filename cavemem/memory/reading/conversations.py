@@ -43,12 +43,14 @@ def page(
     described = listings.described(store, session)
     described["project"] = names.get(session.project, "")
     others = [row for row in store.sessions.named(session.id) if row.key != session.key]
+    worked_on = dict.fromkeys(one.task for one in store.tasks.in_session(session.key))
     return {
         "session": described,
         "entries": [entry(one) for one in listings.in_order(store, ids[offset : offset + limit])],
         "offset": offset,
         "total": len(ids),
         "also_in": [names[row.project] for row in others if store.reports.size_of(row.key)],
+        "tasks": [views.task(task) for task in map(store.tasks.get, worked_on) if task],
     }
 
 

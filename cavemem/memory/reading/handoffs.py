@@ -110,6 +110,7 @@ def standing(workspace: Workspace, task: Task, is_next: bool) -> replies.OpenTas
         "is_next": is_next,
         "worktree": task.session.worktree,
         "ending": wording.ending(seen),
+        "first_asked": seen.text(task.opening),
         "last_said": seen.text(seen.work.last_said),
         "command": command_for(task),
         "handoff": handoff["text"],

@@ -76,7 +76,7 @@ def described(store: Store, session: Session) -> replies.Session:
     reply = views.session(session)
     named = last if last and last.is_open and last.has_work else first
     reply["title"] = named.title if named else ""
-    reply["status"] = last.status if last else "finished"
+    reply["status"] = last.status if last and (last.is_open or last == named) else "finished"
     reply["branch"] = session.branch
     return reply
 

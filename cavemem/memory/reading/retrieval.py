@@ -95,15 +95,19 @@ def search(
         views.mark(hit, record)
         if record.ide:
             hit["ide"] = record.ide
-        task = store.tasks.at(record.session_key or 0, record.ts) if record.kind in EVENTS else None
-        if task:
-            hit["task"] = {"id": task.name, "title": task.title, "status": task.status}
+        if task := task_of(store, record):
+            hit["task"] = task
         if _is_stale(workspace, record):
             hit["stale"] = True
         if record.project in names:
             hit["project"] = names[record.project]
         hits.append(hit)
     return Found(hits, note)
+
+
+def task_of(store: Store, record: Record) -> replies.NamedTask | None:
+    task = store.tasks.at(record.session_key or 0, record.ts) if record.kind in EVENTS else None
+    return views.task(task) if task else None
 
 
 def _meaning(workspace: Workspace, query: str) -> "tuple[Query | None, str]":

@@ -56,7 +56,14 @@ export async function ask({ title, verb, tone = "primary", content, act }) {
   const form = el("form", content, problem, el("div.actions", cancel, agree))
   ;(form.querySelector("textarea, input") ?? cancel).autofocus = true
   const { dialog, closed } = open(title, form)
-  let acting
+  let [acting, hasDraft] = [undefined, false]
+  form.oninput = (event) => (hasDraft ||= event.target.matches("textarea"))
+  dialog.oncancel = (event) => {
+    if (!hasDraft) return
+    event.preventDefault()
+    hasDraft = false
+    problem.textContent = "Press Escape again to discard what you have typed."
+  }
   agree.onclick = (event) => void isSecondClick(event)
   form.onkeydown = (event) => {
     const isTyping = event.target.matches("textarea, input, select") // never from Cancel

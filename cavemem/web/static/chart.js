@@ -3,7 +3,7 @@ import { counted, el } from "./dom.js"
 
 const DAY = 86_400_000
 const COLOURS = 6
-const label = (day) => new Date(day).toLocaleDateString([], { month: "short", day: "numeric", timeZone: "UTC" })
+const label = (day) => new Date(day).toLocaleDateString([], { year: "numeric", month: "short", day: "numeric", timeZone: "UTC" })
 
 export function chart(rows, length) {
   const ides = [...new Set(rows.map((row) => row.ide))].sort()
@@ -27,7 +27,7 @@ export function chart(rows, length) {
   return el(
     "div.card",
     el("div.chart", { role: "img", ariaLabel: about }, bars),
-    el("div.axis", el("span", label(days[0])), el("span", `up to ${highest.toLocaleString()} a day`), el("span", label(days.at(-1)))),
+    el("div.axis", el("span", label(days[0])), el("span", `up to ${counted(highest, "record")} a day`), el("span", label(days.at(-1)))),
     el("div.legend", legend),
   )
 }

@@ -1,7 +1,7 @@
 // Shows the page that the address names, at the place where the reader left it.
 import { button } from "./actions.js"
 import { api } from "./api.js"
-import { badge, byKey, el, empty, focusOn, heading } from "./dom.js"
+import { badge, byKey, counted, el, empty, focusOn, heading } from "./dom.js"
 import { files } from "./pages/files.js"
 import { health } from "./pages/health.js"
 import { knowledge, record } from "./pages/notes.js"
@@ -26,7 +26,7 @@ let latest = 0
 let shown = null // the address whose content is on the screen
 let typedAhead = null // what follows a "/" while the search page loads
 
-async function show() {
+async function show(followed) {
   const turn = ++latest
   const focused = document.activeElement
   shown = null
@@ -37,6 +37,7 @@ async function show() {
   main.ariaBusy = "false"
   document.title = `${main.querySelector("h1").textContent} · cavemem`
   goToPlace(focused)
+  byKey(followed)?.scrollIntoView({ block: "nearest" })
   shown = location.hash
   const query = main.querySelector(".query")
   if (typedAhead && query) query.value = typedAhead
@@ -66,7 +67,7 @@ function updateMenu() {
 async function updateProjects() {
   const { projects } = await api("/projects", { project: "" })
   const hasTwin = (project) => projects.some((other) => other !== project && other.name === project.name)
-  const options = projects.map((project) => new Option((hasTwin(project) && project.paths[0]) || project.name, project.ref))
+  const options = projects.map((project) => new Option(hasTwin(project) ? `${project.name} · ${counted(project.records, "record")} · ${project.paths[0] ?? ""}` : project.name, project.ref))
   const listed = (some) => JSON.stringify([...some].map(({ value, text }) => [value, text]))
   if (listed(options) !== listed(chooser.options)) chooser.replaceChildren(...options)
   chooser.hidden = !projects.length
@@ -112,9 +113,9 @@ addEventListener("hashchange", () => {
   document.querySelector("dialog")?.close() // it asks about the page that the reader has left
   show()
 })
-addEventListener("refresh", () => {
+addEventListener("refresh", (event) => {
   notePlace()
-  show()
+  show(event.detail)
 })
 addEventListener("reviewed", () => countPending().catch(() => {}))
 addEventListener("scroll", notePlaceSoon)

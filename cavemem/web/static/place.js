@@ -18,5 +18,8 @@ export const keep = (values) => history.replaceState({ ...kept(), ...values }, "
 /** Show the page again with fresh data, at the same place. */
 export const refresh = () => dispatchEvent(new Event("refresh"))
 
+/** The same, but the page follows the node with this key to wherever it is then. */
+export const follow = (key) => dispatchEvent(new CustomEvent("refresh", { detail: key }))
+
 /** The address's dates are the reader's own, like those on the page. */
 export const midnight = (date) => date && new Date(`${date}T00:00`).toISOString()

@@ -1,7 +1,7 @@
 // A record as a card, with what can be done to it.
 import { ask, button, report } from "./actions.js"
 import { api } from "./api.js"
-import { badge, counted, el, field, focusOn, quotations, recordLink, time, words } from "./dom.js"
+import { badge, byKey, counted, el, field, focusOn, message, quotations, recordLink, time, words } from "./dom.js"
 import { href } from "./place.js"
 import { folded } from "./text.js"
 
@@ -34,7 +34,7 @@ export function leave(node, text) {
 }
 
 /** Resolves to the reply, or to nothing if the person declines. */
-export const askToForget = (record, verb = "Forget", act = () => api(`/records/${record.id}`, {}, "DELETE")) =>
+export const askToForget = (record, verb = "Forget", act = () => erase(record), choice = null) =>
   ask({
     title: `${verb} #${record.id}?`,
     verb,
@@ -42,9 +42,12 @@ export const askToForget = (record, verb = "Forget", act = () => api(`/records/$
     content: [
       el("blockquote", record.content.slice(0, QUOTED)),
       el("p", "It is erased from the store, its summaries and its index. This cannot be undone."),
+      choice,
     ],
     act,
   })
+
+const erase = (record, values) => api(`/records/${record.id}`, values, "DELETE")
 
 /** `body` takes the place of the plain text. `changed` is told the id of a new version. `earlier` is what it replaced. */
 export function card(record, { body, changed, earlier } = {}) {
@@ -102,9 +105,13 @@ export function card(record, { body, changed, earlier } = {}) {
   }
 
   async function forget() {
-    const reply = await askToForget(record)
+    const others = (await api(path)).versions.filter((version) => version.id !== record.id)
+    const all = el("input", { type: "checkbox" })
+    const choice = others.length && el("div.filters", field(`Also its ${counted(others.length, "other version")}`, all))
+    const reply = await askToForget(record, "Forget", () => erase(record, { with_versions: all.checked }), choice)
     if (!reply) return
     leave(node, `#${record.id} is forgotten.`)
+    for (const other of all.checked ? others : []) byKey(`record ${other.id}`)?.remove()
     await report(`Forgot #${record.id}.`, reply)
   }
 
@@ -123,7 +130,7 @@ export function card(record, { body, changed, earlier } = {}) {
   const topic = record.topic && el("span", `topic: ${record.topic}`)
   const seen = record.sessions && el("span", `seen in ${counted(record.sessions, "session")}`)
   const meta = el("div.meta", marks(record), recordLink(record.id), time(record.ts), topic, seen, el("div.actions", actions))
-  const text = body ?? folded(el("p.text", record.content), record.content, record.id)
+  const text = body ?? folded(el("p.text", record.kind === "card" ? message(record.content) : record.content), record.content, record.id)
   const comeback = earlier && record.status === "deprecated" && el("div.callout",
     el("p", "It had replaced ", recordLink(earlier.id), ". Now neither applies. ", button("Bring the old one back", () => restore(earlier))),
     el("blockquote", earlier.content.slice(0, QUOTED)))

@@ -2,7 +2,7 @@
 import { ask, button, command, notify } from "./actions.js"
 import { api } from "./api.js"
 import { ago, badge, counted, el, exactly, fileLink, sourceBadges, statusBadge, taskLink, words } from "./dom.js"
-import { href, refresh } from "./place.js"
+import { follow, href, refresh } from "./place.js"
 import { folded, markdown } from "./text.js"
 
 const FILES = 12
@@ -18,11 +18,12 @@ export function taskCard(card, { standing, isOld, titled = true } = {}) {
   const turning = (status, said) => async () => {
     await change({ status })
     notify(`${card.id} ${said}`)
-    refresh()
+    follow(`task ${card.id}`)
   }
 
   async function rename() {
     const title = el("input.wide", { value: card.title, required: true, ariaLabel: "Title" })
+    title.select()
     if (!(await ask({ title: `Rename ${card.id}`, verb: "Save", content: title, act: () => change({ title: title.value }) }))) return
     notify(`${card.id} is renamed.`)
     refresh()
@@ -30,10 +31,10 @@ export function taskCard(card, { standing, isOld, titled = true } = {}) {
 
   const actions = [
     button("Rename", rename),
-    (isOld || !isOpen) && button("Reopen", turning("unfinished", "is open, and the next session is told of it.")),
+    (isOld || !isOpen) && button(isOld ? "Offer again" : "Reopen", turning("unfinished", "is open, and the next session is told of it.")),
     isOpen && button("Close", turning("closed", "is closed. Its records stay.")),
   ]
-  const meta = el("div.meta", statusBadge(card.status), card.is_next && badge("“continue” takes this", "accent"),
+  const meta = el("div.meta", statusBadge(card.status), card.is_next && badge("next to be continued", "accent"),
     el("span", card.id), ago(card.updated_at), isOpen && el("span", card.ending), el("div.actions", actions))
   return el(card.is_next ? "article.card.task.next" : "article.card.task", { key: `task ${card.id}`, tabIndex: -1, ariaLabel: card.title },
     meta, titled && el("h3", taskLink(card)), timeline(card.timeline),
@@ -65,14 +66,16 @@ const details = (found) => [
     el("summary", `The hand-off that the next agent gets (about ${counted(found.tokens, "token")})`), el("pre.output", found.handoff)),
 ]
 
-function facts({ task, last_said: said, markup }) {
+function facts({ task, first_asked: first, last_said: said, markup }) {
   const todo = (item) => el(`li.${item.status || "pending"}`, el("span", { role: "img", ariaLabel: words(item.status || "pending") }, TODO_SIGNS[item.status] ?? "○"), item.text)
   const check = (run) => el("li", badge(...OUTCOMES[run.outcome]), el("span", el("code", run.command), run.folder && ` in ${run.folder}`,
     run.edited_since && el("small", " · files were edited after this run")))
+  const asked = (text, which) => text && folded(el("p.text", text.trim()), text, `${which} asked ${task.id}`)
   const moreFiles = task.files.length - FILES
   const rows = {
     "Not here": task.missing && el("p.text.warn", `This checkout lacks: ${[...task.missing.commits, ...task.missing.files].join(", ")}`),
-    Asked: task.request && task.request !== task.title && folded(el("p.text", task.request.trim()), task.request, `asked ${task.id}`),
+    Asked: first.trim() !== task.title && asked(first, "first"),
+    "Last asked": ![first, task.title].includes(task.request) && asked(task.request, "last"),
     "Last said": said && folded(markdown(markup), said, `said ${task.id}`),
     "To do": task.plan.length && el("ul.todos", task.plan.map(todo)),
     Checks: task.checks.length && el("ul.checks", task.checks.map(check)),

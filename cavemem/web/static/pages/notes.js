@@ -2,7 +2,7 @@
 import { ask, button, report } from "../actions.js"
 import { api } from "../api.js"
 import { bodyOf } from "../conversation.js"
-import { el, field, heading } from "../dom.js"
+import { el, field, heading, statusBadge, taskLink } from "../dom.js"
 import { paged, pagesOf } from "../lists.js"
 import { href, refresh } from "../place.js"
 import { WRITTEN, card, number } from "../records.js"
@@ -22,7 +22,7 @@ export async function knowledge({ type, history }) {
     const isCurrent = values.type === type && values.history === history
     return el("a", { href: href("knowledge", values), ariaCurrent: isCurrent ? "page" : null, key: `tab ${label}` }, label)
   })
-  const load = pagesOf(history ? "/records" : "/notes", "records", { type })
+  const load = pagesOf(history ? "/records" : "/notes", "records", { type: history ? [...WRITTEN, "card", "agent_note"].join() : type })
   const about = history
     ? "Everything that was saved, with what has been replaced or deprecated. Restore brings a note back."
     : "What you and your agents have saved for later sessions, and the rules that you gave."
@@ -50,10 +50,11 @@ async function add(usual) {
 }
 
 export async function record({ id }) {
-  const { record: found, entry, versions } = await api(`/records/${encodeURIComponent(id)}`)
+  const { record: found, entry, versions, task } = await api(`/records/${encodeURIComponent(id)}`)
   const changed = (next) => (next === found.id ? refresh() : (location.hash = href("record", { id: next })))
   const others = versions.filter((version) => version.id !== found.id)
-  const source = found.session_id && el("p", el("a", { href: href("session", { id: found.session_id, at: found.id }), key: "source" }, "Open its session"))
+  const source = found.session_id && el("p", el("a", { href: href("session", { id: found.session_id, at: found.id }), key: "source" }, "Open its session"),
+    found.ide && ` in ${found.ide}`, task && [`. It belongs to ${task.id}, `, taskLink(task), " ", statusBadge(task.status)])
   return [
     heading(`Record #${found.id}`),
     source,

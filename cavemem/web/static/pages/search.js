@@ -3,6 +3,7 @@ import { badge, el, field, filters, heading, statusBadge, time, words } from "..
 import { paged, slicesOf } from "../lists.js"
 import { href, midnight } from "../place.js"
 import { CAPTURED, WRITTEN, marks } from "../records.js"
+import { taskCard } from "../tasks.js"
 
 const MOST_HITS = 1000
 const SHORTEST_MARKED = 3 // characters
@@ -25,7 +26,8 @@ export async function search({ query = "", type = "", since = "", before = "", a
       el("p.text", highlighted(hit.snippet, query)),
       hit.task && el("div.meta.task-of", statusBadge(hit.task.status), el("span.line", `${hit.task.id} ${hit.task.title}`)))
   const nothing = all_projects ? "Nothing found. Try fewer words or filters." : "Nothing found in this project. Try fewer words, or all projects."
-  return [heading("Search"), form, (query || since || before) && (await paged(await hits(), row, nothing))]
+  const task = /^t\d+$/i.test(query.trim()) && (await api(`/tasks/${query.trim()}`).catch(() => null))
+  return [heading("Search"), form, task && taskCard(task.card), (query || since || before) && (await paged(await hits(), row, !task && nothing))]
 }
 
 function highlighted(text, query) {

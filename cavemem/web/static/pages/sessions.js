@@ -2,7 +2,7 @@
 import { ask, button, report } from "../actions.js"
 import { api } from "../api.js"
 import { conversation } from "../conversation.js"
-import { ago, counted, el, empty, field, filters, focusOn, heading, sourceBadges, statusBadge, time } from "../dom.js"
+import { ago, counted, el, empty, field, filters, focusOn, heading, sourceBadges, statusBadge, taskLink, time } from "../dom.js"
 import { paged, pagesOf } from "../lists.js"
 import { href, keep, kept, midnight } from "../place.js"
 
@@ -96,7 +96,9 @@ export async function session({ id, at, from }) {
     el("span", counted(total, "record")), total > PAGE_SIZE && [jump("Start", { from: "start" }), jump("End")],
     first.also_in.map((project) => jump(`Its part in ${project}`, { project })))
   const title = el("div.session-title", el("h1", { title: found.title }, found.title || "Untitled session"), el("div.actions", button("Forget session", forget)))
-  return [el("div.session-head", title, about), earlier, total ? list : empty("It holds no record."), later]
+  const tasks = first.tasks.length && el("details.plain-fold.session-tasks", { key: "tasks" }, el("summary", counted(first.tasks.length, "task")),
+    first.tasks.map((task) => el("p.meta", statusBadge(task.status), task.id, taskLink(task))))
+  return [el("div.session-head", title, about), tasks, earlier, total ? list : empty("It holds no record."), later]
 }
 
 function reveal(node, mark) {

@@ -1,16 +1,16 @@
 // The first page: the project's tasks, and what the next session will be told. Also one task's page.
+import { button } from "../actions.js"
 import { api } from "../api.js"
 import { chart } from "../chart.js"
-import { badge, counted, el, empty, heading, recordLink } from "../dom.js"
-import { paged, pagesOf } from "../lists.js"
+import { badge, counted, el, empty, focusOn, heading, message, recordLink } from "../dom.js"
+import { paged } from "../lists.js"
 import { taskCard } from "../tasks.js"
-import { folded } from "../text.js"
 
 const DAYS = 30
 const GROUPS = {
   unfinished: { title: "Open", first: 10 },
   waiting: { title: "Waiting for you", first: 10 },
-  done: { title: "Recently finished", first: 5 },
+  done: { title: "Finished", first: 5 },
   old: { title: "Left open over two weeks ago", first: 3 },
 }
 
@@ -24,29 +24,39 @@ export async function tasks() {
   const nothing = done || old
     ? "No recent task is open. Work that is cut off shows here, ready for another agent."
     : "Nothing has been captured in this project yet. Run `cavemem install` and work in an IDE, or run `cavemem import --history`."
-  return [
-    heading("Tasks"),
-    unfinished, waiting, !(unfinished || waiting) && empty(nothing), done, old,
-    card.length && el("section", el("h2", "Project card ", el("small", "what the sessions' commands have shown")),
-      el("div.card", card.map((line) => el("p.text", line.content, " ", recordLink(line.id))))),
-    briefing.text && el("section", el("h2", "The next session's briefing ", badge(`about ${counted(briefing.tokens, "token")}`)),
-      el("div.card", folded(el("pre", cited(briefing)), briefing.text, "briefing"))),
-    days.length && el("section", el("h2", "Activity"), chart(days, DAYS)),
-  ]
+  const isOldNewer = old && done && old.latest > done.latest
+  const lines = card.toSorted((one, other) => one.content.localeCompare(other.content))
+  const parts = [
+    unfinished, waiting, ...(isOldNewer ? [old, done] : [done, old]),
+    card.length && part("Project card", el("small", "what the sessions' commands have shown"),
+      el("div.card", lines.map((line) => el("p.text.card-line", message(line.content), " ", recordLink(line.id))))),
+    briefing.text && part("The next session's briefing", badge(`about ${counted(briefing.tokens, "token")}`), el("div.card", el("pre", cited(briefing)))),
+    days.length && part("Activity", null, chart(days, DAYS)),
+  ].filter(Boolean)
+  const jump = ({ label, node }) => button(label, () => {
+    node.scrollIntoView()
+    focusOn(node)
+  })
+  return [heading("Tasks"), el("div.jumps", parts.map(jump)), !(unfinished || waiting) && empty(nothing), ...parts.map(({ node }) => node)]
 }
+
+const part = (title, aside, content) =>
+  ({ label: title, node: el("section", { ariaLabel: title, tabIndex: -1 }, el("h2", title, aside && [" ", aside]), content) })
 
 async function group(name) {
   const { title, first } = GROUPS[name]
-  let standing
+  let standing, total, latest
   async function load(page) {
-    const found = await pagesOf("/board", "tasks", { group: name })(page)
-    const next = found.items.find((card) => card.is_next)
+    const found = await api("/board", { group: name, ...page })
+    const next = found.tasks.find((card) => card.is_next)
     if (next) standing = (await api(`/tasks/${next.id}`)).standing
-    return found
+    total = found.total
+    latest ??= found.tasks[0]?.updated_at
+    return { items: found.tasks, next: found.next }
   }
   const render = (card) => taskCard(card, { standing: card.is_next && standing, isOld: name === "old" })
   const list = await paged(load, render, null, { name, first })
-  return list && el("section", { ariaLabel: title }, el("h2", title), list)
+  return list && { ...part(title, null, list), label: `${title}: ${total.toLocaleString()}`, latest }
 }
 
 export async function task({ id }) {
