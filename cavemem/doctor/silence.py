@@ -42,7 +42,7 @@ def repair(installer: Installer, adapter: Adapter) -> Iterator[str]:
     """Yields what it has done."""
     for _, sessions in _silences(installer, adapter):
         found = [(adapter.ide.id, one) for transcripts in sessions.values() for one in transcripts]
-        done = history.read(installer.home, found, lambda size: None)
+        done = history.read(installer.home, found)
         yield f"Imported {counted(done.sessions, 'session')} of {adapter.ide.name} that no hook had reported."
         yield from (f"Skipped {problem}." for problem in done.problems)
 

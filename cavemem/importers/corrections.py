@@ -22,20 +22,20 @@ class SessionImport:
     def __init__(self, sink: Sink, event: Event, visit: Visit, since: int) -> None:
         self._sink = sink
         project = sink.project_of(visit.place)
-        self._store = project.store
+        self.store = project.store
         self.project = project.project
         self._remove_misfiled(visit, event.thread)
         self._owner = sink.session(project, visit, None, None)
-        session = self._store.sessions.by_key(self._owner.session)
+        session = self.store.sessions.by_key(self._owner.session)
         assert session
         self.session = session
         self._absorb_doubles(visit, event.former_id)
-        self._held = StoredEvents(self._store, session.key, visit.session, since)
+        self._held = StoredEvents(self.store, session.key, visit.session, since)
         self._times: set[int] = set()
         self._last: Visit | None = None
         self._is_subagent = bool(event.thread)
 
-    def add(self, visit: Visit, draft: Cleared, unmasked: Cleared) -> None:
+    def add(self, visit: Visit, draft: Cleared, unmasked: Cleared, terms: str) -> None:
         """`unmasked` serves only to recognise the event, and is never stored."""
         if self._held.unclaimed:
             self._times.add(visit.ts)
@@ -46,46 +46,46 @@ class SessionImport:
         if known:
             self._correct(known, draft)
         elif draft.kind == "notice" and (mistaken := self._held.take_prompt(draft)):
-            for prompt in self._store.records.by_ids([mistaken.id]):
-                mending.reattribute(self._store, prompt, draft.origin, draft.ts)
+            for prompt in self.store.records.by_ids([mistaken.id]):
+                mending.reattribute(self.store, prompt, draft.origin, draft.ts)
             self._sink.report.updated += 1
         else:
-            self._sink.add(self._owner, draft)
+            self._sink.add(self._owner, draft, terms=terms)
 
     def disown(self, copy: Cleared, twin: Record | None, original: Session | None) -> None:
         """The event is another session's. This one may have been given it all the same."""
         known = self._held.take(copy)
-        for record in self._store.records.by_ids([known.id] if known else []):
+        for record in self.store.records.by_ids([known.id] if known else []):
             if twin is None and original and record.ts <= original.seen_at:
-                self._store.regrouping.give(record, original)
+                self.store.regrouping.give(record, original)
             else:
-                mending.hide(self._store, record, twin)
+                mending.hide(self.store, record, twin)
             self._sink.report.updated += 1
 
     def reclaim(self, copy: Record) -> None:
         """A fork's copy of this session's event was stored while this session was not known."""
         own = copy.revision()._replace(details=copy.details._replace(copied=False))
-        self._store.revisions.rewrite(copy, Cleared(*own))
-        mending.move(self._store, copy, self.session)
+        self.store.revisions.rewrite(copy, Cleared(*own))
+        mending.move(self.store, copy, self.session)
         if copy.session_key:
-            self._store.states.link(copy.session_key, self.session.key)
+            self.store.states.link(copy.session_key, self.session.key)
 
     def _correct(self, known: Known, draft: Cleared) -> None:
-        stored = self._store.records.find(known.id) if draft.kind == "tool_call" else None
+        stored = self.store.records.find(known.id) if draft.kind == "tool_call" else None
         if not (stored and _is_misread(stored, draft)):
             self._sink.report.known += 1
             return
         if draft.details.call and draft.details.call.outcome != "declined":
-            mending.withdraw_rules(self._store, stored)
+            mending.withdraw_rules(self.store, stored)
         details = draft.details._replace(hashes=stored.details.hashes)
         revised_at = stored.revision().revised_at
         corrected = draft._replace(details=details, status=stored.status, revised_at=revised_at)
-        self._store.revisions.rewrite(stored, corrected)
+        self.store.revisions.rewrite(stored, corrected)
         self._sink.report.updated += 1
 
     def _absorb_doubles(self, visit: Visit, former_id: str) -> None:
         """Those under an earlier id, and those in a project that a removed worktree was taken for."""
-        store, place = self._store, visit.place
+        store, place = self.store, visit.place
         for double in store.sessions.named(former_id) if former_id else ():
             if double.ide == visit.ide and abs(double.started_at - visit.ts) < _SAME_START_MS:
                 mending.absorb(store, double, self.session)
@@ -103,7 +103,7 @@ class SessionImport:
 
     def finish(self, complete: bool, passed_over: set[int], original: Session | None) -> None:
         """`original` is the session from which this one was forked."""
-        store = self._sink.use(self._store)
+        store = self._sink.use(self.store)
         key = self.session.key
         if original and store.sessions.by_key(original.key) and not store.states.predecessor(key):
             store.states.link(key, original.key)
@@ -123,7 +123,7 @@ class SessionImport:
                 self._sink.report.updated += 1
 
     def _remove_misfiled(self, visit: Visit, thread: str) -> None:
-        store = self._store
+        store = self.store
         misfiled = store.sessions.named(thread) if thread != visit.session else []
         if visit.place.root:
             unknown = [

@@ -24,6 +24,12 @@ class Route(NamedTuple):
     store: Store | None  # None if capture is off there
 
 
+def named_place(cwd: str, launch: str) -> Place:
+    # A relative folder would be taken to start at the importer's own.
+    cwd, launch = (folder if is_absolute(folder) else "" for folder in (cwd, launch))
+    return drafts.place_of(Event("alive", "", cwd, launch)) if cwd or launch else NOWHERE
+
+
 class Routes:
     def __init__(self, sink: Sink) -> None:
         self._sink = sink
@@ -43,13 +49,7 @@ class Routes:
         cwd = event.cwd
         if cwd.startswith(HASHED_FOLDER):
             cwd = self._folder_with_hash(cwd.removeprefix(HASHED_FOLDER))
-        # A relative folder would be taken to start at the importer's own.
-        cwd, launch = (
-            folder if is_absolute(folder) else "" for folder in (cwd, event.launch_folder)
-        )
-        then = now = NOWHERE
-        if cwd or launch:
-            then = now = drafts.place_of(Event("alive", "", cwd, launch))
+        then = now = named_place(cwd, event.launch_folder)
         is_gone = bool(then.root) and not os.path.isdir(then.root)
         if is_gone:
             then = now = then.with_remote(event.remote)

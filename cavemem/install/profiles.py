@@ -6,9 +6,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cavemem.base.home import Home
 from cavemem.install import receipts
 from cavemem.install.installer import Installer
 from cavemem.plugin.host import Adapter
+from cavemem.plugin.installed import installed
 from cavemem.plugin.transcripts import Transcript
 
 
@@ -77,3 +79,9 @@ def transcripts(installer: Installer, adapter: Adapter) -> Iterator[Transcript]:
         found = [one for one in profile.transcripts(adapter) if one.name not in seen]
         seen.update(one.name for one in found)
         yield from found
+
+
+def installed_transcripts(ide: str) -> Iterator[Transcript]:
+    """The same, for a process that has no installer yet."""
+    installer = Installer(Home(), installed(), safe_tools=lambda tool_set: ())
+    return transcripts(installer, installer.host.adapter(ide))

@@ -25,19 +25,20 @@ names_in = files.names_in
 
 
 def entries(
-    path: StrPath, start: int = 0, holding: str = ""
+    path: StrPath, start: int = 0, holding: str = "", lacking: str = ""
 ) -> Iterator[tuple[int, dict[str, Any] | None]]:
     """Yield each object of a JSON lines file with its offset, or None where a line holds none.
 
-    Lines that lack the text `holding` are passed over. A file that ends in `.zst` is unpacked.
+    Only lines are read that are `holding` the one text and `lacking` the other. A file that ends in
+    `.zst` is unpacked.
     """
-    wanted = holding.encode("utf-8", "replace")
+    wanted, unwanted = (text.encode("utf-8", "replace") for text in (holding, lacking))
     with _opened(path) as file:
         offset = file.seek(start)
         while line := file.readline(MAX_LINE):
             text = (
                 line.removeprefix(BOM_UTF8).decode("utf-8", "replace").strip()
-                if wanted in line
+                if wanted in line and not (unwanted and unwanted in line)
                 else ""
             )
             while text:  # two writers may have left two objects on one line

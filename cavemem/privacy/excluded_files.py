@@ -25,6 +25,8 @@ class ExcludedFiles:
     def __init__(self, patterns: Iterable[str], projects: Iterable[str] = ()) -> None:
         globs = (_normal(os.path.expanduser(pattern)).strip() for pattern in patterns)
         self._globs = [(_literal(glob), glob) for glob in globs if glob]
+        literals = {literal for literal, _ in self._globs}
+        self._literals = [a for a in literals if not any(b in a for b in literals - {a})]
         self._projects = list(projects)
         self.has_projects = bool(self._projects)
         self._is_excluded_folder = lru_cache(_CACHED_FOLDERS)(self._locate_and_check)
@@ -63,7 +65,7 @@ class ExcludedFiles:
     def may_occur_in(self, text: str) -> bool:
         """A quick test that most text fails."""
         lowered = _normal(text)
-        for literal, _ in self._globs:  # noqa: SIM110, as this runs for each line of an output
+        for literal in self._literals:  # noqa: SIM110, as this runs for each line of an output
             if literal in lowered:
                 return True
         return False

@@ -21,9 +21,17 @@ _MAX_SHRINKAGE = 1000  # if masks save more than this, the margin itself would b
 
 class Gate:
     def __init__(
-        self, settings: Settings, masks: bool | None = None, files: SecretFiles | None = None
+        self,
+        settings: Settings,
+        masks: bool | None = None,
+        files: SecretFiles | None = None,
+        learns: bool = True,
     ) -> None:
-        """`masks` overrules the settings, as for text that leaves the machine."""
+        """`masks` overrules the settings, as for text that leaves the machine.
+
+        Unless it `learns`, what it gives does not depend on the tool calls that it has seen.
+        """
+        self._learns = learns
         self.masks: bool = settings["privacy.redactSecrets"] if masks is None else masks
         self._settings = settings
         self.exclusions: Exclusions = files.exclusions if files else Exclusions.of(settings)
@@ -37,7 +45,7 @@ class Gate:
             return self
         folders = (place.worktree, place.root, cwd)
         files = SecretFiles(os.path.dirname(self._settings.path), folders, self.exclusions, is_live)
-        return Gate(self._settings, True, files)
+        return Gate(self._settings, True, files, self._learns)
 
     @cached_property
     def added_patterns(self) -> list[secrets.AddedPattern]:
@@ -80,9 +88,14 @@ class Gate:
 
     def note_shown(self, paths: list[str], content: str) -> None:
         """A tool call has shown or written these excluded files."""
-        if self.files:
+        if self.files and self._learns:
             self.files.note_shown(paths, content)
             self.clear_cache()
+
+    @property
+    def learned(self) -> set[str]:
+        """The values of excluded files that tool calls have shown."""
+        return self.files.shown if self.files else set()
 
     def clear_cache(self) -> None:
         self._short.cache_clear()

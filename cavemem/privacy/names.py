@@ -58,6 +58,7 @@ _FACTS = _words(
 
 
 @lru_cache(_CACHED)
+@lru_cache(4096)
 def strength(name: str, word_before: str = "") -> Strength:
     """`word_before` is the word that a space or a dot joins to the name, as in `API key`."""
     if len(name) > _MAX_NAME or name in ("PWD", "OLDPWD", "pwd"):

@@ -51,6 +51,7 @@ class SecretFiles:
         self._index_path = index_path(home_folder, folders[0])
         self.exclusions = exclusions
         self._is_live = is_live
+        self.shown: set[str] = set()  # the values that tool calls have shown
         self._tried: dict[str, bool] = {}
         self._listed: list[str] = []
         self._fingerprints: list[Fingerprint] = []
@@ -78,8 +79,7 @@ class SecretFiles:
             return
         shown = self._learn(content)
         on_disk = [path for path in paths if os.path.isfile(path)]
-        for path in on_disk:
-            self._learn(_content(path))
+        self.shown.update(shown, *(self._learn(_content(path)) for path in on_disk))
         if self._is_live and not set(on_disk) <= {*self._listed, *self._near}:
             self._listed = list(dict.fromkeys([*on_disk, *self._listed]))[:_MAX_FILES]
             self._write_index()

@@ -38,6 +38,7 @@ _IDENTITY_SHAPES = (b"9" * 14, b"9999 9999 9999 9999", b"9999 999999 9999", b"99
 _CACHED_WORDS = 4096
 _IN_CONTEXT = rules.by_words(rules.IN_CONTEXT)
 _RULE_CUES = set().union(*(cues for cues, _ in _IN_CONTEXT))
+_WORDS_THAT_COUNT = _RULE_CUES | _PASSWORD_WORDS | _SSN_WORDS
 
 
 class AddedPattern(NamedTuple):
@@ -104,10 +105,11 @@ def _by_our_rules(text: str) -> Iterator[Found]:
     text = text.replace("\\\r\n", " \\\n")  # a continued line, as the rules know it
     # Only the words, in small letters and at their positions in the text.
     spaced = text.encode("ascii", "replace").translate(_SPACED) + b" "
-    words = set(spaced.split())
+    every_word = spaced.split()
+    words = _WORDS_THAT_COUNT.intersection(every_word)
     outline = spaced.translate(_OUTLINE)
     if _LONG_WORD in outline:
-        yield from _by_shape(text, outline, words)
+        yield from _by_shape(text, outline, every_word)
     if "@" in text and "://" in text:
         yield from rules.IN_URLS.find(text)
     if not text.isascii() and any(map(text.__contains__, rules.IN_OTHER_SCRIPTS.cues.split())):
@@ -129,12 +131,12 @@ def _by_our_rules(text: str) -> Iterator[Found]:
 def _by_rules(
     table: list[tuple[set[bytes], Rule]], text: str, words: set[bytes]
 ) -> Iterator[Found]:
-    for cues, rule in table:
+    for cues, rule in table if words else ():
         if not cues.isdisjoint(words):
             yield from rule.find(text)
 
 
-def _by_shape(text: str, outline: bytes, words: set[bytes]) -> Iterator[Found]:
+def _by_shape(text: str, outline: bytes, words: list[bytes]) -> Iterator[Found]:
     odd = [(start, end) for start, end in _long_words(outline) if _may_be_random(text[start:end])]
     if not odd:
         return
@@ -149,7 +151,7 @@ def _by_shape(text: str, outline: bytes, words: set[bytes]) -> Iterator[Found]:
     )
     for rule in token_rules.cued_by(around):
         yield from rule.find(text)
-    yield from _by_rules(token_rules.BY_WORDS, text, words)
+    yield from _by_rules(token_rules.BY_WORDS, text, token_rules.WORD_CUES.intersection(words))
     yield from unknown_tokens.find(text, odd)
 
 

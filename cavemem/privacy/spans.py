@@ -9,7 +9,7 @@ _TAG = r"(?i)<(/?)private(?:\s++(?:[\w-]++\s*+=[^<>]*+>?|/?>|$)|/?>|$|(\s[^<>]*+
 
 def drop_private(text: str) -> str:
     """Nested spans count as one, and one that is never closed runs to the end."""
-    if "<" not in text or "<private" not in text.lower():
+    if "<" not in text or not ("<p" in text or "<P" in text) or "<private" not in text.lower():
         return text
     kept = []
     depth = position = 0

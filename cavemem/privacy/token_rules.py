@@ -162,6 +162,7 @@ IN_CONTEXT = (
 )  # fmt: skip
 
 BY_WORDS = by_words(IN_CONTEXT)
+WORD_CUES: set[bytes] = set().union(*(cues for cues, _ in BY_WORDS))
 _BY_CUE = [(cue, rule) for rule in OF_VENDORS for cue in rule.cues.split()]
 
 

@@ -43,7 +43,18 @@ def settle_rule(store: Store, id_: int) -> None:
     for rule in store.knowledge.current(new.project, ["rule"], _MAX_RULES):
         earlier, later = (rule, new) if rule.ts <= new.ts else (new, rule)
         if rule.id != id_ and rule.is_users_rule and opposites.reverses(later.text, earlier.text):
+            if later is new and _was_said_again(store, earlier, later.ts):
+                earlier, later = later, earlier
             store.records.supersede(earlier.id, later.id)
+
+
+def _was_said_again(store: Store, rule: Record, since: int) -> bool:
+    """A repeat is not saved. Its opposite, said in between, may be imported after both."""
+    return any(
+        sentence.casefold() == rule.text.casefold()
+        for record in store.learning.typed_lately(rule.project, since + 1)
+        for sentence in stating.lasting(record.typed)
+    )
 
 
 def hold_for_review(store: Store, rule: Record) -> None:

@@ -30,10 +30,23 @@ class Matches(NamedTuple):
     def terms_in(self, row: int) -> list[Term]:
         return [term for term, rows in self.rows.items() if row in rows]
 
-    def best(self, count: int) -> list[int]:
+    def best(self, store: Store, count: int) -> list[int]:
         """The best rows. Of two with equal scores, the newer comes first."""
-        scored = zip(self.scores.values(), self.scores, strict=True)
-        return [row for _, row in nlargest(count, scored)]
+        ranked = nlargest(count + 1, zip(self.scores.values(), self.scores, strict=True))
+        rows = [row for _, row in ranked]
+        if len(rows) <= count or ranked[-1][0] != ranked[-2][0]:
+            return rows[:count]
+        # The cut goes through a tie. A row tells only its day, so that day's times are looked up.
+        score, day = ranked[-1][0], index.day_of(rows[-1])
+        tied = {
+            index.record_id(row): row
+            for row, other in self.scores.items()
+            if other == score and index.day_of(row) == day
+        }
+        times = store.records.times_of(tied)
+        ahead = [row for row in rows if index.record_id(row) not in tied]
+        latest = sorted(times, key=lambda id_: (times[id_], id_), reverse=True)
+        return [*ahead, *map(tied.__getitem__, latest)][:count]
 
     def share(self, held: set[Term], asked: set[Term]) -> float:
         """How much of the asked terms' weight the held ones have."""
@@ -58,7 +71,7 @@ def match(store: Store, terms: list[Term], scope: Scope, quick: bool = False) ->
     for term in terms:
         count = len(rows[term])
         if term in common:
-            count = _extrapolate(store, rows[term], total)
+            count = _extrapolate(store, scope, rows[term], total)
         weights[term] = log(1 + (max(total, count) - count + 0.5) / (count + 0.5))
         if term.bonus:
             weights[term] *= _BONUS_WEIGHT
@@ -83,11 +96,18 @@ def _saturation(occurrences: int, length: float) -> float:
     return occurrences * (_K1 + 1) / (occurrences + _K1 * (1 - _B + _B * length / _USUAL_LENGTH))
 
 
-def _extrapolate(store: Store, rows: set[int], total: int) -> int:
+def _extrapolate(store: Store, scope: Scope, rows: set[int], total: int) -> int:
     """Estimate how many records hold a common term, from how far back its newest rows reach."""
-    middle = index.record_id(sorted(rows)[len(rows) // 2])
-    newest = store.records.last_id()
-    estimate = len(rows) / 2 * newest / (newest - middle + 1)
+    ordered = sorted(rows)
+    middle = len(ordered) // 2
+    day = index.day_of(ordered[middle])
+    if scope.project and day != index.day_of(ordered[middle // 2]):
+        while middle and index.day_of(ordered[middle - 1]) == day:  # only whole days count
+            middle -= 1
+        estimate = (len(ordered) - middle) / (store.sessions.share_since(scope.project, day) or 1)
+    else:  # many are of one day, so see how densely they lie among its records
+        span = index.record_id(ordered[middle]) - index.record_id(ordered[middle // 2])
+        estimate = total * (middle - middle // 2) / (abs(span) or 1)
     return int(min(max(estimate, len(rows)), total))
 
 

@@ -68,7 +68,7 @@ def spread(hits: list[Hit]) -> list[Hit]:
 def _relevance(
     store: Store, matches: keyword.Matches, scope: Scope, size: int, meaning: "Query | None"
 ) -> list[Hit]:
-    ids = [index.record_id(row) for row in matches.best(size)]
+    ids = [index.record_id(row) for row in matches.best(store, size)]
     similar: dict[int, float] = {}
     alpha = 0.0
     if meaning:

@@ -52,7 +52,7 @@ def recall(
     matches = keyword.match(store, wanted, scope, quick)
     judge = _Judge(query, wanted, matches)
     size = _SHORTLIST + limit
-    rows = matches.best(size * (_QUICK_ROWS_PER_CANDIDATE if quick else _ROWS_PER_CANDIDATE))
+    rows = matches.best(store, size * (_QUICK_ROWS_PER_CANDIDATE if quick else _ROWS_PER_CANDIDATE))
     similar: dict[int, float] = {}
     if meaning:
         candidates = [*map(index.record_id, rows), *meaning.candidates(scope.project)]

@@ -66,7 +66,7 @@ class Watcher:
             _keep_out(home, changed)
             return
         home.settings.require_readable()
-        history.read(home, [(self._adapter.ide.id, one) for one in changed], lambda size: None)
+        history.read(home, [(self._adapter.ide.id, one) for one in changed])
 
 
 def _is_fresh(transcript: Transcript) -> bool:

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
 _HOOK_LOCK_WAIT = 0.15
 _CATCH_UP_LOCK_WAIT = 0.3
 _MAINTENANCE_WAIT = 45.0
+_BULK_CACHE_KIB = 32_000
 _DRAIN_BATCH = 200  # events in one transaction, so that hooks get the lock in between
 
 
@@ -181,8 +182,13 @@ class Store:
     @contextmanager
     def bulk_transaction(self) -> Iterator[None]:
         """A transaction that adds many records. Search finds them only after it."""
-        with self.transaction(), Index(self._db).batch():
+        self._db.run(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
+        with self._db.long_transaction(), Index(self._db).batch():
             yield
+
+    def is_lock_wanted(self) -> bool:
+        """In a bulk transaction: whether another process is waiting to write."""
+        return self._db.is_lock_wanted()
 
     def snapshot(self) -> AbstractContextManager[None]:
         """A block that reads the store as it was at one moment, while hooks go on writing."""

@@ -35,6 +35,7 @@ class Database:
         check_sqlite()
         self.path = path
         self._wait = wait
+        self._offer, self._is_offered = f"{path}.importing", False
         self.unindexed: list[tuple[int, str]] | None = None  # a list during `Index.batch`
         try:
             _create_private(path)
@@ -94,6 +95,8 @@ class Database:
     @contextmanager
     def transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
         """Take the write lock first, so as to wait for other writers instead of failing midway."""
+        if begin != "BEGIN":
+            self._ask_for_the_lock()
         self.run(begin)
         try:
             yield
@@ -101,6 +104,27 @@ class Database:
         finally:
             if self.in_transaction:
                 self.run("ROLLBACK")
+
+    @contextmanager
+    def long_transaction(self) -> Iterator[None]:
+        """One whose owner ends it as soon as `is_lock_wanted`."""
+        with self.transaction():
+            with suppress(OSError):  # then it never seems to be wanted
+                os.close(files.private_opener(self._offer, os.O_CREAT | os.O_WRONLY))
+                self._is_offered = True
+            try:
+                yield
+            finally:
+                self._is_offered = False
+                self._ask_for_the_lock()
+
+    def is_lock_wanted(self) -> bool:
+        return self._is_offered and not os.path.exists(self._offer)
+
+    def _ask_for_the_lock(self) -> None:
+        """SQLite does not tell a writer that another is waiting, so that one removes this file."""
+        with suppress(OSError):
+            os.remove(self._offer)
 
     @contextmanager
     def waiting_at_most(self, seconds: float) -> Iterator[None]:

@@ -5,8 +5,9 @@ can be decoded, and encoding it again loses nothing.
 """
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from cavemem.base import clock, ids
@@ -26,6 +27,7 @@ from cavemem.store.steps import (
 )
 
 Fields = dict[str, Any]
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 # The keys that format 1 did not have. Exports list them apart, under `structure`.
 STRUCTURE = (
@@ -115,6 +117,7 @@ _DETAILS = {
     "history": _LIST,
 }
 _CALL = {"exit_code": _NUMBER, "output_at": _NUMBER, "excluded": _FLAG, "background": _FLAG}
+_OF_DETAILS, _OF_CALL = attrgetter(*_DETAILS), attrgetter(*_CALL)
 # For each action: its step, and the keys of that step's fields, in their order.
 _STEPS: dict[str, tuple[Callable[..., Step], dict[str, _Form]]] = {
     "shell": (Command, {"command": _TEXT, "folder": _TEXT, "error": _TEXT}),
@@ -131,13 +134,16 @@ _ACTIONS = {step: action for action, (step, _) in _STEPS.items()}
 
 def pack(data: object) -> str:
     """Compact JSON."""
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(data)
 
 
 def clear(draft: Draft, gate: Gate) -> Cleared:
     """Redact every text in the draft, and give it a UUID if it has none."""
     text = gate.text(draft.text)
-    details = decode(gate.data(encode(draft.details)))
+    details, fields = draft.details, encode(draft.details)
+    redacted = gate.data(fields)
+    if redacted != fields or details.attributes:  # an attribute may turn out to be a known field
+        details = decode(redacted)
     call = details.call
     if call and call.output_at and text != draft.text:
         moved = len(gate.text(draft.text[: call.output_at]))
@@ -164,8 +170,7 @@ def action_of(step: Step | None) -> str:
 
 def encode(details: Details) -> Fields:
     fields = _encode_call(details.call) if details.call else {}
-    own = (getattr(details, key) for key in _DETAILS)
-    return {**fields, **details.attributes, **_dumped(_DETAILS, own)}
+    return {**fields, **details.attributes, **_dumped(_DETAILS, _OF_DETAILS(details))}
 
 
 def decode(fields: Mapping[str, Any]) -> Details:
@@ -191,7 +196,7 @@ def _encode_call(call: Call) -> Fields:
     fields: Fields = {"tool": call.tool, "action": action, "outcome": call.outcome}
     if call.exit_code == 0:  # it is not empty, though it looks so
         fields["exit_code"] = 0
-    fields |= _dumped(_CALL, (getattr(call, key) for key in _CALL))
+    fields |= _dumped(_CALL, _OF_CALL(call))
     if call.step:
         fields |= _dumped(_STEPS[action][1], call.step)
     return fields
@@ -223,6 +228,7 @@ def _take(rest: Fields, forms: dict[str, _Form]) -> Fields:
     return {key: forms[key].load(rest.pop(key)) for key in keys}
 
 
-def _dumped(forms: dict[str, _Form], values: Iterable[object]) -> Fields:
-    pairs = zip(forms.items(), values, strict=False)
-    return {key: form.dump(value) for (key, form), value in pairs if value}
+def _dumped(forms: dict[str, _Form], values: Sequence[object]) -> Fields:
+    if not any(values):
+        return {}
+    return {key: forms[key].dump(value) for key, value in zip(forms, values, strict=False) if value}

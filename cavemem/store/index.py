@@ -1,8 +1,8 @@
 """The keyword index: what goes into a row, how rows are numbered, and how they are found.
 
-A row's number packs `project | saved explicitly | record id | size class`. So a project is a
-range of rows, its saved knowledge comes first in descending order, and ranking knows a record's
-length without reading it.
+A row's number packs `project | saved explicitly | day | record id | size class`. So a project is
+a range of rows, and ranking knows a record's length without reading it. In descending order the
+saved knowledge comes first, and then the latest days, in whatever order they were imported.
 
 The table keeps no copy of the text, and deletes a row by being told its words again. A change
 to `indexed_text` or `row_number` therefore needs a migration that rebuilds the index.
@@ -12,15 +12,20 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import chain, filterfalse
+from itertools import filterfalse, islice
 
+from cavemem.base import clock
 from cavemem.base.text import composed
 from cavemem.store.database import Queries
 from cavemem.store.model import CAPTURED, HIDDEN, Draft, Record
 
 SIZE_BITS = 4
 SIZE_CLASSES = 1 << SIZE_BITS
-ID_MASK = (1 << 39) - 1
+ID_BITS = 24
+_DAY_SHIFT = SIZE_BITS + ID_BITS
+_FIRST_DAY, _DAYS = 18_262, 1 << 14  # from 2020 to 2064; other times count as the nearest of these
+_LARGE_ID_BIT = 1 << 42  # an id that needs the day's bits too; such records count as the latest
+_ID_MASK, _LARGE_ID_MASK = (1 << ID_BITS) - 1, (_LARGE_ID_BIT >> SIZE_BITS) - 1
 WRITTEN_BIT = 1 << 43
 PROJECT_SHIFT = 44
 
@@ -30,12 +35,14 @@ SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _ASCII = bytes(range(128))
-_CACHED_WORDS = 4096
+_CACHED_WORDS = 16_384
 _SIZES = [16 * 1.6**step for step in range(SIZE_CLASSES)]
 _LONGEST_IDENTIFIER = 79
 _PROBED_WORDS = 50
-_INSERT = "INSERT INTO words (rowid, text) VALUES (?, ?)"
-JOIN_RECORDS = f"CROSS JOIN records r ON r.id = words.rowid >> {SIZE_BITS} & {ID_MASK}"
+_REBUILT_AT_ONCE = 2000
+_INSERT = "INSERT INTO words (rowid, terms) VALUES (?, ?)"
+JOIN_RECORDS = f"""CROSS JOIN records r ON r.id = words.rowid >> {SIZE_BITS}
+                   & iif(words.rowid & {_LARGE_ID_BIT}, {_LARGE_ID_MASK}, {_ID_MASK})"""
 
 
 def camel_parts(word: str) -> list[str]:
@@ -43,27 +50,30 @@ def camel_parts(word: str) -> list[str]:
 
 
 @lru_cache(_CACHED_WORDS)
-def _humps(word: str) -> list[str]:
-    if len(word) > _LONGEST_IDENTIFIER or word.isupper() or word.isdigit() or word[1:].islower():
-        return []
-    parts = camel_parts(word)
-    return parts if len(parts) > 1 else []
+def _humps(word: bytes) -> str:
+    if len(word) > _LONGEST_IDENTIFIER or word.isupper() or word[1:].islower():
+        return ""
+    parts = camel_parts(word.decode())
+    return " ".join(parts) if len(parts) > 1 else ""
 
 
 def indexed_text(text: str) -> str:
     """The text, with unspaced scripts split into characters and camelCase parts appended."""
     text = composed(text)
     lowered = text.lower()
-    extra = [name for symbol, name in SYMBOL_NAMES.items() if symbol in lowered]
+    extra = [
+        name for symbol, name in SYMBOL_NAMES.items() if symbol[-1] in text and symbol in lowered
+    ]
     if lowered != text:
-        words = text.encode("ascii", "replace").translate(_ONLY_WORDS).decode().split()
-        extra += chain.from_iterable(map(_humps, filterfalse(str.islower, words)))
+        words = text.encode("ascii", "replace").translate(_ONLY_WORDS).split()
+        mixed = dict.fromkeys(filterfalse(bytes.isdigit, filterfalse(bytes.islower, words)))
+        extra += filter(None, map(_humps, mixed))
     return " ".join([spaced(text), *extra])
 
 
 def spaced(text: str) -> str:
     if has_unspaced(text):
-        return re.sub(f"([{UNSPACED}])", r" \1 ", text)
+        return re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
     return text
 
 
@@ -78,22 +88,27 @@ def has_unspaced(text: str) -> bool:
     )
 
 
-def row_number(project: int, kind: str, record: int, length: int) -> int:
-    size = 0
+def row_number(project: int, record: int, content: Draft | Record) -> int:
+    size, length = 0, len(content.text)
     while size < SIZE_CLASSES - 1 and _SIZES[size] < length:
         size += 1
+    day = min(max(content.ts // clock.DAY - _FIRST_DAY, 0), _DAYS - 1)
     number = project << PROJECT_SHIFT | record << SIZE_BITS | size
-    if kind not in CAPTURED:
-        number |= WRITTEN_BIT
-    return number
+    number |= day << _DAY_SHIFT if record <= _ID_MASK else _LARGE_ID_BIT
+    return number if content.kind in CAPTURED else number | WRITTEN_BIT
 
 
 def row_of(record: Record) -> int:
-    return row_number(record.project, record.kind, record.id, len(record.text))
+    return row_number(record.project, record.id, record)
 
 
 def record_id(row: int) -> int:
-    return row >> SIZE_BITS & ID_MASK
+    return row >> SIZE_BITS & (_LARGE_ID_MASK if row & _LARGE_ID_BIT else _ID_MASK)
+
+
+def day_of(row: int) -> int:
+    """The time at which its day began, or 0 if the row does not tell."""
+    return 0 if row & _LARGE_ID_BIT else (_FIRST_DAY + (row >> _DAY_SHIFT) % _DAYS) * clock.DAY
 
 
 def rough_length(row: int) -> float:
@@ -101,13 +116,15 @@ def rough_length(row: int) -> float:
 
 
 class Index(Queries):
-    def add(self, project: int, record: int, content: Draft | Record) -> None:
+    def add(self, project: int, record: int, content: Draft | Record, terms: str = "") -> None:
+        """`terms` is what `terms_of` gives, if that has been worked out already."""
         if content.kind == HIDDEN:
             return
+        row = row_number(project, record, content), terms or terms_of(content)
         if self._db.unindexed is None:
-            self._db.run(_INSERT, _row(project, record, content))
+            self._db.run(_INSERT, row)
         else:
-            self._db.unindexed.append(_row(project, record, content))
+            self._db.unindexed.append(row)
 
     @contextmanager
     def batch(self) -> Iterator[None]:
@@ -131,14 +148,15 @@ class Index(Queries):
         if record.kind == HIDDEN:
             return
         self._flush()
-        delete = "INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)"
-        self._db.run(delete, _row(record.project, record.id, record))
+        delete = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
+        self._db.run(delete, (row_of(record), terms_of(record)))
 
     def rebuild(self, every: Iterable[Record]) -> None:
         self._flush()
         self._db.run("INSERT INTO words (words) VALUES ('delete-all')")
-        for record in every:
-            self.add(record.project, record.id, record)
+        rows = ((row_of(one), terms_of(one)) for one in every if one.kind != HIDDEN)
+        while batch := sorted(islice(rows, _REBUILT_AT_ONCE)):
+            self._db.run_many(_INSERT, batch)
         self.optimize()
 
     def optimize(self) -> None:
@@ -160,8 +178,5 @@ class Index(Queries):
         return self._db.exists(query, (expression,))
 
 
-def _row(project: int, record: int, content: Draft | Record) -> tuple[int, str]:
-    text = content.text
-    if content.topic:
-        text += f"\n{content.topic}"
-    return row_number(project, content.kind, record, len(content.text)), indexed_text(text)
+def terms_of(content: Draft | Record) -> str:
+    return indexed_text(f"{content.text}\n{content.topic}" if content.topic else content.text)

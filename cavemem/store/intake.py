@@ -39,14 +39,22 @@ class Intake:
         self._tombstones = Tombstones(db)
 
     def add(
-        self, project: int, session: int | None, draft: Cleared, id_: int | None = None
+        self,
+        project: int,
+        session: int | None,
+        draft: Cleared,
+        id_: int | None = None,
+        terms: str = "",
     ) -> int | None:
-        """Store a new record. Returns its id, or None if it is kept out."""
+        """Store a new record. Returns its id, or None if it is kept out.
+
+        `terms` is as in `Index.add`.
+        """
         if self._records.is_known(draft):
             return None
         if draft.is_an_ides_summary and session and self.withholds_summary(session, draft.ts):
             return None
-        return self._records.insert(project, session, draft, id_)
+        return self._records.insert(project, session, draft, id_, terms)
 
     def has_forgotten_event(self, visit: Visit, *forms: Draft, since: int | None = None) -> bool:
         """For an event from a transcript or the spool. Ask before its session or project is made.

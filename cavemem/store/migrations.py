@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 from cavemem.base import clock
 from cavemem.base.ids import digest
 from cavemem.base.project import locate
-from cavemem.base.text import composed
 from cavemem.store import fields, format1
 from cavemem.store.database import FORMAT, Database
 from cavemem.store.records import Records
@@ -221,7 +220,6 @@ def _format_2(db: Database) -> None:
     _convert_records(db)
     _mark_dismissed(db)
     _clamp_times(db)
-    _index_composed_text(db)
 
 
 def _convert_records(db: Database) -> None:
@@ -250,15 +248,6 @@ def _mark_dismissed(db: Database) -> None:
     )
 
 
-def _index_composed_text(db: Database) -> None:
-    """Format 1 indexed decomposed letters as they came, and the index deletes a row by its words."""
-    query = """SELECT CAST(text || ifnull(topic, '') AS BLOB) AS bytes FROM records
-               WHERE length(bytes) != length(text || ifnull(topic, ''))"""
-    texts = (data.decode(errors="replace") for (data,) in db.stream(query))
-    if sum(composed(text) != text for text in texts):
-        Records(db).reindex()
-
-
 def _clamp_times(db: Database) -> None:
     """Format 1 stored an adapter's time as it was given, even in microseconds."""
     for table, columns in _TIMES.items():
@@ -274,6 +263,7 @@ def _format_3(db: Database) -> None:
     """Tombstones of sessions and projects, checkouts, and tasks."""
     _add_checkouts(db)
     _add_tasks(db)
+    _index_by_day(db)
     db.run("DELETE FROM jobs WHERE kind = 'distill'")  # of single sessions
     db.run("REPLACE INTO notes SELECT ?, ifnull(max(id), 0) FROM records", (UNCHECKED,))
     db.run(
@@ -296,6 +286,17 @@ def _format_3(db: Database) -> None:
     for name in db.column(f"SELECT name FROM notes WHERE {marked}"):
         db.run(insert, (digest("later summaries", name.partition(" ")[2]), clock.now()))
     db.run(f"DELETE FROM notes WHERE {marked}")
+
+
+def _index_by_day(db: Database) -> None:
+    """The column's new name stops an older process, which would number its rows in the old way."""
+    db.run("DROP TABLE words")
+    db.run(
+        """CREATE VIRTUAL TABLE words USING fts5 (
+            terms, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
+        )"""
+    )
+    Records(db).reindex()
 
 
 def _add_checkouts(db: Database) -> None:

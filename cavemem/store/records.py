@@ -88,12 +88,14 @@ class Records(Queries):
         """Whether this very record is stored already, or was forgotten."""
         return bool(self._db.value(_IS_KNOWN, (draft.uuid, draft.event_key, digest(draft.uuid))))
 
-    def insert(self, project: int, session: int | None, draft: Cleared, id_: int | None) -> int:
+    def insert(
+        self, project: int, session: int | None, draft: Cleared, id_: int | None, terms: str
+    ) -> int:
         """Only `Intake` calls this."""
         values = columns(draft)
         values.update(id=id_, project=project, session=session)
         added = self._db.run(_INSERT, values).lastrowid or 0
-        Index(self._db).add(project, added, draft)
+        Index(self._db).add(project, added, draft, terms)
         self.queue_for_embedding(added)
         self._db.run("UPDATE projects SET records = records + 1 WHERE id = ?", (project,))
         if draft.kind in EVENTS:
@@ -169,7 +171,7 @@ class Records(Queries):
 
     def notes_mentioning(self, project: int, paths: Iterable[str]) -> list[Record]:
         """The current saved records that may be about one of these files, the newest first."""
-        clause = f"""WHERE r.id IN (SELECT id FROM records WHERE {_SAVED} ORDER BY id DESC LIMIT ?3)
+        clause = f"""WHERE r.id IN (SELECT id FROM records WHERE {_SAVED} ORDER BY ts DESC LIMIT ?3)
             AND r.status = 'confirmed' AND r.superseded_by IS NULL AND EXISTS (
                 SELECT 1 FROM json_each(?2) WHERE instr(r.text, value) OR instr(r.fields, value)
                 OR instr(r.topic, value)) ORDER BY r.ts DESC, r.id DESC LIMIT ?4"""
@@ -186,6 +188,10 @@ class Records(Queries):
                    WHERE r.project = ? AND r.kind = ? AND r.ts BETWEEN ? AND ? AND s.id != ? LIMIT 50"""
         rows = self._db.rows(query, (project, kind, start, end, session))
         return list(map(Neighbour._make, rows))
+
+    def times_of(self, ids: Iterable[int]) -> dict[int, int]:
+        query = "SELECT id, ts FROM records WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.rows(query, (pack(list(ids)),)))
 
     def hidden_counts(self) -> dict[int, int]:
         """By project."""

@@ -75,11 +75,11 @@ class Reports(Queries):
 
     def containing(self, text: str, scope: Scope, scanned: int, limit: int) -> list[Record]:
         """The records, among the newest `scanned`, that hold this exact text."""
-        filters, values = scope.conditions()
-        clause = f"""WHERE r.id > (SELECT max(id) FROM records) - ?3
-                     AND (?1 IS NULL OR r.project IN (0, ?1)) AND instr(r.text, ?2) {filters}
-                     ORDER BY r.id DESC LIMIT ?"""
-        return records.select(self._db, clause, (scope.project, text, scanned, *values, limit))
+        filters, values = scope._replace(kinds=scope.kinds or KINDS).conditions()
+        clause = f"""WHERE r.id IN (SELECT id FROM records r WHERE {_IN_PROJECT} {filters}
+                                    ORDER BY ts DESC LIMIT ?)
+                     AND instr(r.text, ?) ORDER BY r.ts DESC, r.id DESC LIMIT ?"""
+        return records.select(self._db, clause, (scope.project, *values, scanned, text, limit))
 
     def newest(self, scope: Scope, limit: int) -> list[Record]:
         filters, values = scope._replace(kinds=scope.kinds or EVENTS + WRITTEN).conditions()

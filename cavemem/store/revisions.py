@@ -22,10 +22,11 @@ class Revisions(Queries):
         """Give a record new content. If it is shared, `spread` has the change sent to the team."""
         if spread:
             Sharing(self._db).note_change(old)
-        kept = {"origin": old.origin, "ts": old.ts} if new.kind == old.kind else {}
+        if new.kind == old.kind:
+            new = new._replace(origin=old.origin, ts=old.ts)
         self._drop_state(old)
         Index(self._db).remove(old)
-        self._db.run(_REWRITE, columns(new) | {"id": old.id} | kept)
+        self._db.run(_REWRITE, columns(new) | {"id": old.id})
         Index(self._db).add(old.project, old.id, new)
         if new.text != old.text:
             Records(self._db).queue_for_embedding(old.id)

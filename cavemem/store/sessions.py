@@ -138,6 +138,13 @@ class Sessions(Queries):
                     ORDER BY worked_at DESC, key DESC LIMIT ?4"""
         return self._select(clause, project, apart_from, worktree, limit)
 
+    def share_since(self, project: int, ts: int) -> float:
+        """Which part of the project's sessions, roughly, was worked since then."""
+        query = """SELECT total(min(1, (worked_at - ?2 + 1.0) / (worked_at - started_at + 1)))
+                          / (SELECT count(*) FROM sessions WHERE project = ?1 AND worked_at >= 0)
+                   FROM sessions WHERE project = ?1 AND worked_at >= ?2"""
+        return float(self._db.value(query, (project, ts)) or 0)
+
     def without_work(self, project: int, limit: int) -> list[Session]:
         """The latest sessions that have a transcript, but no record."""
         clause = """WHERE project = ? AND worked_at IS NULL AND transcript != ''

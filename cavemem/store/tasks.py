@@ -74,6 +74,10 @@ class Tasks(Queries):
                      ORDER BY t.touched_at DESC, t.id DESC LIMIT ?3"""
         return self._select(clause, project, before, limit)
 
+    def begun_between(self, project: int, since: int, until: int) -> list[Task]:
+        clause = "WHERE t.project = ?1 AND t.touched_at >= ?2 AND t.started_at BETWEEN ?2 AND ?3"
+        return self._select(clause, project, since, until)
+
     def at(self, session: int | None, ts: int) -> Task | None:
         """The task that the session was working on at that time, or else its first."""
         query = """SELECT ifnull(

@@ -8,6 +8,7 @@ from cavemem.base.errors import CavememError
 from cavemem.base.project import Place
 from cavemem.base.text import well_formed
 from cavemem.store import Store, fields, format1
+from cavemem.store.index import ID_BITS
 from cavemem.store.model import CAPTURED, ORIGINS, STATUSES, Draft, Visit, kind_named
 from cavemem.store.tombstones import Dated
 from cavemem.store.variables import UNCHECKED
@@ -22,7 +23,7 @@ Row = Mapping[str, Any]
 
 _FIELD_TYPES = {"files": list, "open": list, "command": str, "output_at": int, "hashes": list}
 _KEY_RANGE = 2**63
-_MAX_KEPT_ID = 2**32
+_MAX_KEPT_ID = 1 << ID_BITS - 1  # which leaves the index room for later records
 
 
 class Merger:

@@ -1,5 +1,6 @@
 """Where every import puts what it reads: redacted, in the right store, in short transactions."""
 
+import math
 import os
 import time
 from contextlib import ExitStack
@@ -25,8 +26,11 @@ from cavemem.work import tasks
 
 UNKNOWN_PROJECT = "unknown"
 NOWHERE = Place("", "")
-_TRANSACTION_SECONDS = 0.5  # hooks that meet the lock spool their events meanwhile
-_PAUSE_SECONDS = 0.025
+_TRANSACTION_SECONDS = 0.5
+_SHORT_TRANSACTION_SECONDS = 0.04  # while an agent is at work, so that a commit is quick
+_AT_WORK_SECONDS = 60.0
+_LOOKING_SECONDS = 0.002
+_PAUSE_SECONDS = 0.03  # longer than a waiting writer sleeps between two tries
 _PROBLEMS_SHOWN = 5
 
 
@@ -95,7 +99,8 @@ class Sink:
         self._stores: dict[str, Store] = {}  # by path
         self._current: Store | None = None
         self._transaction = ExitStack()
-        self._began = 0.0
+        self._next_look = self._commit_at = 0.0
+        self._wanted_at = -math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -123,16 +128,26 @@ class Sink:
     def use(self, store: Store) -> Store:
         """Begin a transaction on the store, or go on with its open one.
 
-        Now and then this commits and pauses, or no other writer would ever get the lock.
+        This commits now and then, and at once if a hook or a command wants to write.
         """
-        if store is self._current and time.monotonic() - self._began < _TRANSACTION_SECONDS:
+        now = time.monotonic()
+        if store is self._current and now < self._next_look:
+            return store
+        self._next_look = now + _LOOKING_SECONDS
+        is_wanted = store is self._current and store.is_lock_wanted()
+        if store is self._current and not is_wanted and now < self._commit_at:
             return store
         is_same = store is self._current
         self.commit()
-        if is_same:
+        if is_wanted:
+            self._wanted_at = now
             time.sleep(_PAUSE_SECONDS)
+        if is_same:
+            store.catch_up()  # a hook that came just as the transaction began has spooled
+        is_at_work = now - self._wanted_at < _AT_WORK_SECONDS
         self._transaction.enter_context(store.bulk_transaction())
-        self._current, self._began = store, time.monotonic()
+        length = _SHORT_TRANSACTION_SECONDS if is_at_work else _TRANSACTION_SECONDS
+        self._current, self._commit_at = store, time.monotonic() + length
         return store
 
     def commit(self) -> None:
@@ -227,8 +242,10 @@ class Sink:
         if cleared.kind == HIDDEN:
             store.regrouping.recount(known.session_key)
 
-    def add(self, owner: Owner, cleared: Cleared, id_: int | None = None) -> int | None:
-        stored = self.use(owner.store).intake.add(owner.project, owner.session, cleared, id_)
+    def add(
+        self, owner: Owner, cleared: Cleared, id_: int | None = None, terms: str = ""
+    ) -> int | None:
+        stored = self.use(owner.store).intake.add(owner.project, owner.session, cleared, id_, terms)
         if stored is None:
             self.report.known += 1
         else:

@@ -208,6 +208,8 @@ def _attributed(entry: Payload, prompt: Event) -> Event:
 
 def _end_of_copies(path: StrPath) -> int:
     """Where a fork's own entries begin. It gives those that it inherits the id of its first prompt."""
+    if not _repeats_its_first_id(path):
+        return 0
     first, starts = "", []
     has_answered = True
     for offset, entry in entries(path):
@@ -224,6 +226,18 @@ def _end_of_copies(path: StrPath) -> int:
             starts.append(offset)
             has_answered = False
     return starts[-1] if len(starts) > 1 else 0
+
+
+def _repeats_its_first_id(path: StrPath) -> bool:
+    """A quick test that most transcripts fail, since it decodes no answer and no tool's result."""
+    ids = (
+        string(entry, "promptId")
+        for _, entry in entries(path, holding='"user"', lacking='"toolUseResult":')
+        if entry and entry.get("type") == "user"
+        if not (entry.get("isMeta") or entry.get("isSidechain"))
+    )
+    first = next(ids, "")
+    return bool(first) and next(ids, "") == first
 
 
 def _typed(texts: list[str]) -> str:

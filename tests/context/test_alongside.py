@@ -40,7 +40,7 @@ def test_only_what_is_new_is_told_and_this_sessions_files_come_first(box, writer
     first = other(box, "a", "Add logging.", "log.py", "parser.py", "zip.py")
     other(box, "b", "Add a theme.", "theme.css", answer="Added.")
     told = writer.prompt("Anything?")
-    assert told.index("Changed parser.py, zip.py, log.py. It has not") < told.index("theme.css")
+    assert told.index("Changed parser.py, zip.py, log.py. No answer") < told.index("theme.css")
     first.edit("main.py")
     told = writer.prompt("More?")
     assert "Changed main.py." in told and "theme" not in told

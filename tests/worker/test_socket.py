@@ -47,7 +47,8 @@ def test_session_start_wakes_the_worker_which_matches_by_meaning_until_it_freeze
     (path,) = (box.data / "worker").glob("*.sock")
     assert {stat.S_IMODE(place.stat().st_mode) for place in (path, path.parent)} == {0o600, 0o700}
 
-    os.kill(worker, signal.SIGSTOP)
+    with stores.write_lock(box):  # so that it does not freeze with the lock in its hands
+        os.kill(worker, signal.SIGSTOP)
     try:
         assert NOTE in box.session().prompt(BY_KEYWORD)
     finally:

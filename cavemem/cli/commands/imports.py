@@ -4,6 +4,7 @@ import os
 import shlex
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
+from functools import partial
 from io import BufferedReader
 from pathlib import Path
 from typing import cast
@@ -198,8 +199,9 @@ def _from_history(ides: tuple[str, ...]) -> Report:
             found += [(adapter.ide.id, one) for one in profiles.transcripts(installer, adapter)]
         except PluginError as error:
             warn(str(error))
-    with progress("Importing", sum(transcript.size for _, transcript in found)) as advance:
-        done = history.read(checked_home(), found, advance)
+    strangers = [adapter.ide.id for adapter in adapters if not adapter.plugin.is_built_in]
+    bar = partial(progress, "Importing", in_bytes=True)
+    done = history.read(checked_home(), found, profiles.installed_transcripts, strangers, bar)
     for problem in done.problems:
         warn(f"{problem}.", "Skipped")
     own_notes.read(installer, adapters, warn)

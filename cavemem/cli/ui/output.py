@@ -126,9 +126,21 @@ def warn_of_settings(settings: Settings) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal's stderr. Yields the function that advances it."""
+def progress(label: str, total: int, in_bytes: bool = False) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal's stderr, with the time left. Yields the function that advances it."""
+    done = 0
+
+    def count(_: object) -> str:
+        return f"{done / 1e6:,.0f} of {total / 1e6:,.0f} MB" if in_bytes else ""
+
+    steps, hidden = range(total or 1), not sys.stderr.isatty()
     with click.progressbar(
-        length=total or 1, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()
+        steps, label=label, file=sys.stderr, hidden=hidden, item_show_func=count, width=0
     ) as bar:
-        yield bar.update
+
+        def advance(step: int) -> None:
+            nonlocal done
+            done += step
+            bar.update(step)
+
+        yield advance
