@@ -84,7 +84,7 @@ def relative_name(path: str, cwd: str, worktree: str) -> str:
     """From the worktree's root, so that a name means the same file in every checkout."""
     full = os.path.normpath(os.path.join(cwd, well_formed(path)))
     inside = worktree.rstrip(os.sep) + os.sep
-    if not full.startswith(inside):
+    if os.path.isabs(full) and not full.startswith(inside):
         folder, name = os.path.split(full)
         real = os.path.join(_as_the_disk_spells(os.path.realpath(folder)), name)
         if real.startswith(inside):

@@ -136,6 +136,10 @@ class _Hook:
         with store:
             if event.kind == "summary":
                 follow_up.before_summary(store, visit)
+            needs_no_reply = rules.with_prompts and not self._may_reply(event, draft, rules)
+            if event.kind == "tool" and needs_no_reply and store.is_importing():
+                spool.put(home, visit, draft)  # which is quicker than asking for the lock
+                return ""
             filed = self._file(store, visit, draft)
             if settings.broken:
                 return ""

@@ -121,6 +121,9 @@ class Filer:
     def _store(self, store: Store, event: Event, visits: list[Visit], ready: Ready | None) -> None:
         """The first visit is at the folder that the transcript names, and the last where that is now."""
         then, visit = visits[0], visits[-1]
+        if event.cwd.startswith(HASHED_FOLDER):  # paths cannot start from a digest
+            event = event._replace(cwd=then.place.worktree)
+            then, ready = then._replace(cwd=event.cwd), None
         gate = self.gates.at(then.place)
         if ready and not _holds(ready, then.place, gate):
             ready = None

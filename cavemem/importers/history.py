@@ -100,22 +100,22 @@ class _Import:
         self, batch: Batch, coming: Iterator[Iterator[Result]], advance: Advance
     ) -> None:
         stored: list[tuple[Store, int]] = []
+        new: dict[Store, list[int]] = {}
         for session in batch:
             for due in session:
                 self._read_transcript(due, next(coming), advance)
             # Here it is done while the other processes read on.
             for store, key in self._filer.touched:
+                if store.states.get(key) is None:
+                    new.setdefault(store, []).append(key)
                 tasks.update(
                     self._sink.use(store), list(filter(None, [store.sessions.by_key(key)]))
                 )
             stored += self._filer.touched
             self._filer.touched.clear()
         self._filer.gates.end_batch(stored)
-        for store in dict.fromkeys(store for store, _ in stored):
-            keys = [key for owner, key in stored if owner is store]
-            for follower in late_sessions.followers(store, keys):
-                self._sink.use(store).states.drop(follower.key)
-                tasks.update(store, [follower])
+        for store, keys in new.items():
+            late_sessions.reconsider_followers(self._sink.use(store), keys)
         self._sink.commit()
 
     def _read_transcript(self, due: Due, results: Iterator[Result], advance: Advance) -> None:

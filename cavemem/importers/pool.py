@@ -28,7 +28,7 @@ _CHUNK_BYTES = 200_000
 _CHUNKS_AHEAD = 80  # of each process
 _PATIENCE_SECONDS = 0.05
 _OBJECTS_PER_COLLECTION = 50_000  # few of them are in cycles, and looking for those takes long
-_NICENESS = 5  # hooks and the writer go first
+_NICENESS = 15  # hooks and the writer go first
 
 
 class Crashed(CavememError):
@@ -188,6 +188,7 @@ def _serve(
     work: Callable[[Any], Iterable[Any]], size_of: Callable[[Any], int], jobs: Any, results: Any
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_the_importer, daemon=True).start()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     if sys.platform != "win32":
         os.nice(_NICENESS)
@@ -197,6 +198,13 @@ def _serve(
             for job in jobs.recv():
                 for data in _chunks(work, size_of, job):
                     results.send_bytes(data)
+
+
+def _end_with_the_importer() -> None:
+    """It may have been killed while a reader hangs."""
+    if importer := multiprocessing.parent_process():
+        importer.join()
+        os._exit(0)
 
 
 def _chunks(

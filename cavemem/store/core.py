@@ -186,6 +186,10 @@ class Store:
         with self._db.long_transaction(), Index(self._db).batch():
             yield
 
+    def is_importing(self) -> bool:
+        """Whether some process is in a bulk transaction. It will drain the spool after it."""
+        return self._db.is_in_a_long_transaction()
+
     def is_lock_wanted(self) -> bool:
         """In a bulk transaction: whether another process is waiting to write."""
         return self._db.is_lock_wanted()

@@ -119,7 +119,11 @@ class Database:
                 self._ask_for_the_lock()
 
     def is_lock_wanted(self) -> bool:
-        return self._is_offered and not os.path.exists(self._offer)
+        return self._is_offered and not self.is_in_a_long_transaction()
+
+    def is_in_a_long_transaction(self) -> bool:
+        """Of any process. One that was killed seems to go on until the next transaction."""
+        return os.path.exists(self._offer)
 
     def _ask_for_the_lock(self) -> None:
         """SQLite does not tell a writer that another is waiting, so that one removes this file."""

@@ -330,6 +330,7 @@ def _add_tasks(db: Database) -> None:
     for column in ("status", "substantial", "edited", "state"):
         db.run(f"ALTER TABLE states DROP COLUMN {column}")
     db.run("UPDATE sessions SET lagging = 1")
+    db.run("ALTER TABLE sessions ADD COLUMN is_link_guessed INTEGER NOT NULL DEFAULT 0")
     db.run(
         """CREATE TABLE tasks (
             id INTEGER PRIMARY KEY AUTOINCREMENT,

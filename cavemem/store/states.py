@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cavemem.store import records
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
+from cavemem.store.injections import HANDOFF
 from cavemem.store.model import EVENTS, TASK_CHANGE, Record, Session, chronologically
 from cavemem.store.profiles import Profiles
 from cavemem.store.tasks import Tasks
@@ -85,5 +86,13 @@ class States(Queries):
         key: int | None = self._db.value("SELECT continues FROM sessions WHERE key = ?", (session,))
         return key
 
-    def link(self, session: int, earlier: int) -> None:
-        self._db.run("UPDATE sessions SET continues = ? WHERE key = ?", (earlier, session))
+    def link(self, session: int, earlier: int | None, is_guessed: bool = False) -> None:
+        update = "UPDATE sessions SET continues = ?, is_link_guessed = ? WHERE key = ?"
+        self._db.run(update, (earlier, is_guessed, session))
+
+    def with_guessed_links(self, project: int, since: int, until: int) -> list[int]:
+        """The sessions that began then with a word like "continue", and were handed no task for it."""
+        query = """SELECT key FROM sessions WHERE project = ?1 AND worked_at >= ?2
+                   AND started_at BETWEEN ?2 AND ?3 AND is_link_guessed
+                   AND NOT EXISTS (SELECT 1 FROM injections WHERE session = key AND kind = ?4)"""
+        return self._db.column(query, (project, since, until, HANDOFF))

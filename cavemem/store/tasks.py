@@ -74,9 +74,13 @@ class Tasks(Queries):
                      ORDER BY t.touched_at DESC, t.id DESC LIMIT ?3"""
         return self._select(clause, project, before, limit)
 
-    def begun_between(self, project: int, since: int, until: int) -> list[Task]:
-        clause = "WHERE t.project = ?1 AND t.touched_at >= ?2 AND t.started_at BETWEEN ?2 AND ?3"
-        return self._select(clause, project, since, until)
+    def first_records(self, project: int, since: int, until: int) -> list[int]:
+        """Of the tasks that began in that time. One that only says "continue" is no task's `opening`."""
+        query = """SELECT r.id FROM tasks t CROSS JOIN stretches s ON s.task = t.id AND s.since = t.started_at
+                   CROSS JOIN records r ON r.session = s.session AND r.ts = s.since
+                   WHERE t.project = ?1 AND t.touched_at >= ?2 AND t.started_at BETWEEN ?2 AND ?3
+                   AND r.kind IN ('prompt', 'tool_call')"""
+        return self._db.column(query, (project, since, until))
 
     def at(self, session: int | None, ts: int) -> Task | None:
         """The task that the session was working on at that time, or else its first."""

@@ -115,6 +115,7 @@ class Sink:
                     self._finish(store)
 
     def _finish(self, store: Store) -> None:
+        store.catch_up()
         if self.report.added or self.report.updated:
             tasks.update_all(store)
             card.refresh(store, eagerly=not self.is_mirror)
@@ -143,7 +144,7 @@ class Sink:
             self._wanted_at = now
             time.sleep(_PAUSE_SECONDS)
         if is_same:
-            store.catch_up()  # a hook that came just as the transaction began has spooled
+            store.catch_up()  # what hooks have spooled meanwhile
         is_at_work = now - self._wanted_at < _AT_WORK_SECONDS
         self._transaction.enter_context(store.bulk_transaction())
         length = _SHORT_TRANSACTION_SECONDS if is_at_work else _TRANSACTION_SECONDS

@@ -1,23 +1,33 @@
 """Sessions that are imported after later ones, which may have taken their tasks up."""
 
 from cavemem.store import Store
-from cavemem.store.model import Record, Session
-from cavemem.work import choosing, phrases
+from cavemem.store.model import Record
+from cavemem.work import choosing, phrases, tasks
 
 
-def followers(store: Store, late: list[int]) -> list[Session]:
-    """The other sessions whose tasks must be worked out anew, now that these are there. Oldest first."""
+def reconsider_followers(store: Store, late: list[int]) -> None:
+    """Inside a transaction: work out again what the later sessions went on with."""
     arrived = {one.key: one for one in map(store.sessions.by_key, late) if one}
-    found = {}
+    guessed: set[int] = set()
+    alone: set[int | None] = set()
     for project in {session.project for session in arrived.values()}:
         own = [session for session in arrived.values() if session.project == project]
         since = min(session.started_at for session in own)
         until = max(session.seen_at for session in own) + choosing.OFFERED_FOR_MS
-        for task in store.tasks.begun_between(project, since, until):
-            opening = store.records.find(task.opening)
-            if opening and opening.session_key not in arrived and _may_take_up(opening):
-                found[opening.session_key] = store.sessions.by_key(opening.session_key)
-    return sorted(filter(None, found.values()), key=lambda session: session.started_at)
+        guessed.update(store.states.with_guessed_links(project, since, until))
+        openings = store.tasks.first_records(project, since, until)
+        alone.update(one.session_key for one in store.records.by_ids(openings) if _may_take_up(one))
+    followers = filter(None, map(store.sessions.by_key, (guessed | alone) - arrived.keys()))
+    ordered = sorted(followers, key=lambda session: session.started_at)
+    for session in ordered:
+        store.states.drop(session.key)
+        if session.key in guessed:
+            store.states.link(session.key, None)
+            store.tasks.remove(
+                session.key
+            )  # or the task that it took would still seem to be its own
+    if ordered:
+        tasks.update_all(store)
 
 
 def _may_take_up(opening: Record) -> bool:

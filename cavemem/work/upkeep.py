@@ -109,7 +109,7 @@ def _taken_up(store: Store, session: Session, request: Record, is_first: bool) -
     if task is None or task.session.key == session.key:
         return 0
     if is_first and store.tasks.at(task.session.key, request.ts) == task:
-        store.states.link(session.key, task.session.key)
+        store.states.link(session.key, task.session.key, is_guessed=True)
         drop_withheld_summaries(store, session.key)
     else:
         changes.save(store, task, "take", "", "agent", session.key, request.ts)

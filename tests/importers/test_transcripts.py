@@ -167,6 +167,14 @@ def test_gemini_names_the_folder_by_its_digest(box):
     assert len(box.search("Hashed")) == 1
 
 
+def test_an_unknown_folder_does_not_make_paths_start_from_the_importers_own(box):
+    call = {"id": "c", "name": "read_file", "args": {"file_path": "src/a.py"}, "status": "success"}
+    message = {"id": "m", "type": "gemini", "toolCalls": [call], "timestamp": STAMP.format(0)}
+    document = {"sessionId": "g", "projectHash": "ab" * 32, "messages": [message]}
+    box.write(f".gemini/tmp/{'ab' * 32}/chats/session-1.json", document)
+    assert imported(box) == ["Read src/a.py"]
+
+
 def test_a_relative_folder_is_not_the_importers_own(box):
     Claude(box, cwd=".").user("Somewhere else.")
     assert imported(box) == ["Somewhere else."]

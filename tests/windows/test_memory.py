@@ -122,6 +122,17 @@ def test_history_and_an_export_are_imported(pc):
     assert "袋熊" in pc.cli("search", "feed")
 
 
+def test_a_strangers_history_is_read_in_other_processes_and_a_crash_costs_one_file(pc):
+    pc.write("site/acme.py", Path(__file__).with_name("acme_history.py").read_text())
+    pc.write(
+        "site/acme-1.0.dist-info/METADATA", "Metadata-Version: 2.1\nName: acme\nVersion: 1.0\n"
+    )
+    pc.write("site/acme-1.0.dist-info/entry_points.txt", "[cavemem]\nacme = acme\n")
+    pc.env |= {"PYTHONPATH": str(pc.home / "site"), "ACME_THIRD": "dies"}
+    said = pc.cli("import", "--history")
+    assert "Imported 8 records" in said and "acme-2: it cannot be read (its reader crashed)" in said
+
+
 def test_the_server_finds_its_project_from_a_root_with_an_escaped_colon(pc):
     root = "file:///c%3A" + quote(pc.project.as_posix()[2:])
     with pc.server([root], cwd=pc.home) as call:

@@ -201,7 +201,11 @@ def _from_history(ides: tuple[str, ...]) -> Report:
             warn(str(error))
     strangers = [adapter.ide.id for adapter in adapters if not adapter.plugin.is_built_in]
     bar = partial(progress, "Importing", in_bytes=True)
-    done = history.read(checked_home(), found, profiles.installed_transcripts, strangers, bar)
+    try:
+        done = history.read(checked_home(), found, profiles.installed_transcripts, strangers, bar)
+    except KeyboardInterrupt:
+        warn("What has been imported stays. The same command goes on from there.", "Note")
+        raise
     for problem in done.problems:
         warn(f"{problem}.", "Skipped")
     own_notes.read(installer, adapters, warn)
