@@ -4,10 +4,12 @@ FTS5's own bm25() reads every posting of every term, and gives no weight at all 
 half of a small store holds. So we read a bounded list of rows per term and score them here.
 """
 
+from bisect import bisect_left
 from heapq import nlargest
 from math import log
 from typing import NamedTuple
 
+from cavemem.base import clock
 from cavemem.search.query import Term
 from cavemem.store import Store, index
 from cavemem.store.scope import Scope
@@ -71,7 +73,8 @@ def match(store: Store, terms: list[Term], scope: Scope, quick: bool = False) ->
     for term in terms:
         count = len(rows[term])
         if term in common:
-            count = _extrapolate(store, scope, rows[term], total)
+            read, rows[term] = rows[term], _whole_days(rows[term])
+            count = _extrapolate(store, scope, read, rows[term], total)
         weights[term] = log(1 + (max(total, count) - count + 0.5) / (count + 0.5))
         if term.bonus:
             weights[term] *= _BONUS_WEIGHT
@@ -79,6 +82,14 @@ def match(store: Store, terms: list[Term], scope: Scope, quick: bool = False) ->
         return Matches(weights, rows, _scores(rows, weights), unsure=common)
     _complete(store, rows, common, scope)
     return Matches(weights, rows, _scores(rows, weights), unsure=[])
+
+
+def _whole_days(rows: set[int]) -> set[int]:
+    """For rows that were cut off. Which of the last day's came before the cut depends on their ids."""
+    ordered = sorted(rows)
+    start = bisect_left(ordered, 1 << index.PROJECT_SHIFT) % len(ordered)  # after the global ones
+    end = bisect_left(ordered, index.next_day(ordered[start]))
+    return rows.difference(ordered[start:end]) if 2 * (end - start) < len(rows) else rows
 
 
 def _scores(rows: dict[Term, set[int]], weights: dict[Term, float]) -> dict[int, float]:
@@ -96,18 +107,16 @@ def _saturation(occurrences: int, length: float) -> float:
     return occurrences * (_K1 + 1) / (occurrences + _K1 * (1 - _B + _B * length / _USUAL_LENGTH))
 
 
-def _extrapolate(store: Store, scope: Scope, rows: set[int], total: int) -> int:
+def _extrapolate(store: Store, scope: Scope, rows: set[int], whole: set[int], total: int) -> int:
     """Estimate how many records hold a common term, from how far back its newest rows reach."""
-    ordered = sorted(rows)
-    middle = len(ordered) // 2
-    day = index.day_of(ordered[middle])
-    if scope.project and day != index.day_of(ordered[middle // 2]):
-        while middle and index.day_of(ordered[middle - 1]) == day:  # only whole days count
-            middle -= 1
-        estimate = (len(ordered) - middle) / (store.sessions.share_since(scope.project, day) or 1)
-    else:  # many are of one day, so see how densely they lie among its records
-        span = index.record_id(ordered[middle]) - index.record_id(ordered[middle // 2])
-        estimate = total * (middle - middle // 2) / (abs(span) or 1)
+    if scope.project and len(whole) < len(rows):
+        since = index.day_of(min(rows - whole)) + clock.DAY
+        share = store.sessions.share_since(scope.project, since)
+        estimate = len(whole) / (share or 1)
+    else:  # most are of one day, so see how densely they lie among its records
+        older = sorted(rows)[: len(rows) // 2]
+        span = index.record_id(older[-1]) - index.record_id(older[0])
+        estimate = total * len(older) / (abs(span) + 1)
     return int(min(max(estimate, len(rows)), total))
 
 
@@ -119,6 +128,9 @@ def _complete(store: Store, rows: dict[Term, set[int]], common: list[Term], scop
             combined = f"{term.match} AND ({rare})"
             rows[term].update(store.postings.matching(combined, scope, _COMBINED_FACTOR * POSTINGS))
     if len(common) > 1:
-        with_all = store.postings.matching(" AND ".join(t.match for t in common), scope, POSTINGS)
+        with_all = set(
+            store.postings.matching(" AND ".join(t.match for t in common), scope, POSTINGS)
+        )
+        with_all = _whole_days(with_all) if len(with_all) >= POSTINGS else with_all
         for term in common:
             rows[term].update(with_all)

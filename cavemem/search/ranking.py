@@ -56,7 +56,7 @@ def spread(hits: list[Hit]) -> list[Hit]:
     """Lower each further hit of a session, so that one long session does not fill the list."""
     earlier: dict[int, int] = {}
     lowered = []
-    for record, score in sorted(hits, key=lambda hit: -hit.score):
+    for record, score in sorted(hits, key=lambda hit: (-hit.score, -hit.record.ts)):
         if record.kind in CAPTURED and record.session_key:
             count = earlier[record.session_key] = earlier.get(record.session_key, -1) + 1
             is_turn = record.kind in ("prompt", "answer")
@@ -78,7 +78,10 @@ def _relevance(
     shortlist = [record for record in store.records.by_ids(ids) if scope.admits(record)]
     if sum(not term.bonus for term in matches.weights) >= _QUESTION:
         # The answer to a matching turn may share no word with the question.
-        leading = [*ids[:_FOLLOWED], *most_similar(similar, _FOLLOWED // 2)]
+        leading = [
+            *map(index.record_id, matches.best(store, _FOLLOWED)),
+            *most_similar(similar, _FOLLOWED // 2),
+        ]
         beside = {id_ + step for id_ in leading for step in _AROUND} - set(ids)
         shortlist += filter(scope.admits, _turns_among(store, beside, shortlist))
         if meaning:

@@ -111,6 +111,11 @@ def day_of(row: int) -> int:
     return 0 if row & _LARGE_ID_BIT else (_FIRST_DAY + (row >> _DAY_SHIFT) % _DAYS) * clock.DAY
 
 
+def next_day(row: int) -> int:
+    """The lowest number that a row of a later day can have."""
+    return (row >> _DAY_SHIFT) + 1 << _DAY_SHIFT
+
+
 def rough_length(row: int) -> float:
     return _SIZES[row % SIZE_CLASSES]
 
