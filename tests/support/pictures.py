@@ -3,6 +3,7 @@
 import io
 import shutil
 import tempfile
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -14,6 +15,7 @@ from rich.text import Text
 from cavemem.base import clock
 from support.sandbox import REPOSITORY, Sandbox
 from support.terminal import on_terminal
+from support.transcripts import Codex
 from support.viewer import settled, viewer
 
 COLUMNS = 100
@@ -43,10 +45,16 @@ def invent(box):
             session.edit(path)
             session.answer("Done, and the tests pass.")
             session.end()
-    with hours_ago(0.2):
+    codex = Codex(box, "0199a3c4-52be-7d10-a2f6", git={"branch": "main"})
+    codex.clock = time.time() - 5400
+    codex.user("Invoice totals are sometimes one cent off. Find out why, and fix it.")
+    codex.clock += 1500
+    codex.shell("cat > migrations/0042_totals.sql").at_rest()
+    box.cli("import", "--history")
+    with hours_ago(0.7):
         session = box.quick_session("7c1f0e52-93aa-4c55-8d0e")
-        session.prompt("Invoice totals are sometimes one cent off. Find out why, and fix it.")
-        session.edit("migrations/0042_totals.sql")
+        session.prompt("continue")
+    with hours_ago(0.2):
         session.edit("src/invoice.py", "round(total, 2)", "total.quantize(CENT)")
         session.shell("pytest -q", "41 passed")
         session.shell("make migrate", 'ERROR: column "total" cannot be cast', code=2)
