@@ -7,7 +7,6 @@ from cavemem.base.errors import StoreError
 from cavemem.base.project import relative_name
 from cavemem.context import tokens
 from cavemem.context.budget import Context
-from cavemem.ingest import live_transcripts
 from cavemem.plugin.events import CONTINUE_VARIABLE, ContextRules, Event
 from cavemem.store import Store
 from cavemem.store.injections import BRIEFING, CATCH_UP, FILE_NOTES, HANDOFF, OVERLAP
@@ -129,6 +128,8 @@ class Replier:
         return self._once(found, BRIEFING, also=HANDOFF if task else "")
 
     def _caught_up_reader(self) -> Reader:
+        from cavemem.ingest import live_transcripts  # half a millisecond, which most prompts save
+
         place = self._visit.place
         project = self._store.projects.find(place) or GLOBAL
         reader = Reader(

@@ -25,8 +25,7 @@ class ExcludedFiles:
     def __init__(self, patterns: Iterable[str], projects: Iterable[str] = ()) -> None:
         globs = (_normal(os.path.expanduser(pattern)).strip() for pattern in patterns)
         self._globs = [(_literal(glob), glob) for glob in globs if glob]
-        literals = {literal for literal, _ in self._globs}
-        self._literals = [a for a in literals if not any(b in a for b in literals - {a})]
+        self._literals = {literal for literal, _ in self._globs}
         self._projects = list(projects)
         self.has_projects = bool(self._projects)
         self._is_excluded_folder = lru_cache(_CACHED_FOLDERS)(self._locate_and_check)

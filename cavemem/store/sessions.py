@@ -1,11 +1,13 @@
 """Sessions. One that works in several projects has a row in each."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import HIDDEN, Session, Visit
-from cavemem.store.paging import EVERYTHING, Page
+
+if TYPE_CHECKING:
+    from cavemem.store.paging import Page
 
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
 _SHOWN = f"""(worked_at IS NOT NULL
@@ -113,7 +115,7 @@ class Sessions(Queries):
     def recent(
         self,
         project: int | None,
-        page: Page = EVERYTHING,
+        page: "Page",
         since: int | None = None,
         before: int | None = None,
         wanted: SessionFilter = ANY_SESSION,

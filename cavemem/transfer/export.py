@@ -13,6 +13,7 @@ from cavemem.base.text import decoded
 from cavemem.ingest import live_transcripts
 from cavemem.store import Store, fields
 from cavemem.store.model import LOCAL, Session
+from cavemem.store.paging import EVERYTHING
 from cavemem.store.tombstones import Dated
 from cavemem.transfer.rows import Row, Rows
 
@@ -74,7 +75,7 @@ def _recent_rows(stores: Sequence[Store], since: int) -> Iterator[Row]:
     """A task goes whole, with the sessions that it continues. All tombstones go."""
     chosen = []
     for store in stores:
-        sessions = _with_predecessors(store, store.sessions.recent(None, since=since))
+        sessions = _with_predecessors(store, store.sessions.recent(None, EVERYTHING, since))
         chosen.append((store, sessions, store.records.changed_since(since, list(sessions))))
     yield from _head(stores, sum(len(ids) for _, _, ids in chosen))
     for store, sessions, ids in chosen:
