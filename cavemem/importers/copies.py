@@ -18,7 +18,7 @@ def twin_of(store: Store, project: int, event: Event, draft: Cleared) -> Record 
     Two sessions can say the same at the same time. So content counts only if one is a known copy.
     """
     start, end = draft.ts - _SAME_MOMENT_MS, draft.ts + _SAME_MOMENT_MS
-    near = store.records.of_other_sessions(project, draft.kind, start, end, event.session)
+    near = store.neighbours.of_other_sessions(project, draft.kind, start, end, event.session)
     near = [other for other in near if other.session != event.thread]
     for other in near:
         if other.event_key and other.event_key == drafts.event_key(event, other.session, draft):

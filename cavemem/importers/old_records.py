@@ -80,7 +80,7 @@ def _inherited(
     pairs: list[tuple[Record, Record | None]] = []
     for record in records:
         moment = (record.ts - _SAME_MOMENT_MS, record.ts + _SAME_MOMENT_MS)
-        near = store.records.of_other_sessions(session.project, record.kind, *moment, session.id)
+        near = store.neighbours.of_other_sessions(session.project, record.kind, *moment, session.id)
         alike = [
             other
             for other in store.records.by_ids(one.id for one in near)

@@ -33,9 +33,9 @@ from cavemem.memory.workspace import (
 )
 from cavemem.store import Store
 from cavemem.store.knowledge import without_resolution
+from cavemem.store.listings import SessionFilter
 from cavemem.store.model import Record
 from cavemem.store.paging import Page
-from cavemem.store.sessions import SessionFilter
 from cavemem.store.tasks import Task
 
 StrPath = str | os.PathLike[str]

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from cavemem.store.injections import Injections
     from cavemem.store.knowledge import Knowledge
     from cavemem.store.learning import Learning
+    from cavemem.store.listings import Listings
     from cavemem.store.neighbours import Neighbours
     from cavemem.store.outbox import Outbox
     from cavemem.store.postings import Postings
@@ -62,6 +63,7 @@ class Store:
     injections: "Injections"
     knowledge: "Knowledge"
     learning: "Learning"
+    listings: "Listings"
     neighbours: "Neighbours"
     outbox: "Outbox"
     postings: "Postings"

@@ -1,4 +1,6 @@
-"""What other sessions of a project have done while a session was open."""
+"""What other sessions of a project have done at the same time as one."""
+
+from typing import NamedTuple
 
 from cavemem.store import records
 from cavemem.store.database import Queries
@@ -25,6 +27,13 @@ ORDER BY r.ts DESC, r.id DESC
 """
 
 
+class Neighbour(NamedTuple):
+    id: int
+    session: str
+    event_key: int | None
+    is_copied: bool
+
+
 class Neighbours(Queries):
     def news_since(self, session: int) -> int | None:
         """The time at which it last heard, or None if nothing has happened since."""
@@ -41,3 +50,13 @@ class Neighbours(Queries):
     ) -> list[Record]:
         """Of this file, by sessions in this worktree that have not ended, the latest first."""
         return records.select(self._db, _EDITS, (project, since, worktree, apart_from, path))
+
+    def of_other_sessions(
+        self, project: int, kind: str, start: int, end: int, session: str
+    ) -> list[Neighbour]:
+        """A few of the records of this kind that other sessions made in that time."""
+        query = """SELECT r.id, s.id, r.event_key, json_extract(r.fields, '$.copied') IS NOT NULL
+                   FROM records r CROSS JOIN sessions s ON s.key = r.session
+                   WHERE r.project = ? AND r.kind = ? AND r.ts BETWEEN ? AND ? AND s.id != ? LIMIT 50"""
+        rows = self._db.rows(query, (project, kind, start, end, session))
+        return list(map(Neighbour._make, rows))

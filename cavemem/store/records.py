@@ -1,7 +1,6 @@
 """Adding and reading records."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from cavemem.base.ids import digest
 from cavemem.store import fields
@@ -54,13 +53,6 @@ UPDATE sessions SET lagging = 1 WHERE id = (SELECT id FROM sessions WHERE key = 
 """
 _SAVED = f"project IN (0, ?1) AND kind IN {WRITTEN}"
 _DERIVED = "json_extract(r.fields, '$.derived')"
-
-
-class Neighbour(NamedTuple):
-    id: int
-    session: str
-    event_key: int | None
-    is_copied: bool
 
 
 def select(db: Database, clause: str, values: Values = ()) -> list[Record]:
@@ -178,16 +170,6 @@ class Records(Queries):
         marks = [path.rpartition("/")[2] for path in paths]
         marks += [f'"{path.partition("/")[0]}' for path in paths if "/" in path]  # a listed folder
         return select(self._db, clause, (project, pack(marks), _SCANNED_NOTES, _MENTIONING_NOTES))
-
-    def of_other_sessions(
-        self, project: int, kind: str, start: int, end: int, session: str
-    ) -> list[Neighbour]:
-        """A few of the records of this kind that other sessions made in that time."""
-        query = """SELECT r.id, s.id, r.event_key, json_extract(r.fields, '$.copied') IS NOT NULL
-                   FROM records r CROSS JOIN sessions s ON s.key = r.session
-                   WHERE r.project = ? AND r.kind = ? AND r.ts BETWEEN ? AND ? AND s.id != ? LIMIT 50"""
-        rows = self._db.rows(query, (project, kind, start, end, session))
-        return list(map(Neighbour._make, rows))
 
     def times_of(self, ids: Iterable[int]) -> dict[int, int]:
         query = "SELECT id, ts FROM records WHERE id IN (SELECT value FROM json_each(?))"

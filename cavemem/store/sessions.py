@@ -1,16 +1,11 @@
 """Sessions. One that works in several projects has a row in each."""
 
-from typing import TYPE_CHECKING, NamedTuple
-
 from cavemem.store.database import Queries
 from cavemem.store.fields import pack
 from cavemem.store.model import HIDDEN, Session, Visit
 
-if TYPE_CHECKING:
-    from cavemem.store.paging import Page
-
 _SELECT = f"SELECT {', '.join(Session._fields)} FROM sessions"
-_SHOWN = f"""(worked_at IS NOT NULL
+SHOWN = f"""(worked_at IS NOT NULL
              OR NOT EXISTS (SELECT 1 FROM records WHERE session = key AND kind = '{HIDDEN}'))"""
 
 # Visits may arrive twice or out of order, from the spool or an import, so time alone decides.
@@ -29,15 +24,6 @@ ON CONFLICT (id, project) DO UPDATE SET
     ended_at = iif(:ts > seen_at OR :end = seen_at, :end, ended_at)
 RETURNING key
 """
-
-
-class SessionFilter(NamedTuple):
-    ide: str = ""
-    branch: str = ""
-    only_with_work: bool = False
-
-
-ANY_SESSION = SessionFilter()
 
 
 class Sessions(Queries):
@@ -111,20 +97,6 @@ class Sessions(Queries):
     def every(self, project: int | None) -> list[Session]:
         """The sessions of a project, or of all, in the order in which they were stored."""
         return self._select("WHERE ?1 IS NULL OR project = ?1 ORDER BY key", project)
-
-    def recent(
-        self,
-        project: int | None,
-        page: "Page",
-        since: int | None = None,
-        before: int | None = None,
-        wanted: SessionFilter = ANY_SESSION,
-    ) -> list[Session]:
-        clause = f"""WHERE (?1 IS NULL OR project = ?1) AND (?2 IS NULL OR seen_at >= ?2)
-                    AND (?3 IS NULL OR started_at < ?3) AND ?4 IN ('', ide) AND ?5 IN ('', branch)
-                    AND (worked_at IS NOT NULL OR NOT ?6) AND {_SHOWN}
-                    AND (seen_at, key) < (?, ?) ORDER BY seen_at DESC, key DESC LIMIT ? OFFSET ?"""
-        return self._select(clause, project, since, before, *wanted, *page.values)
 
     def with_work(
         self,
@@ -217,7 +189,7 @@ class Sessions(Queries):
         return dict(self._db.rows("SELECT ide, max(seen_at) FROM sessions GROUP BY ide"))
 
     def count(self) -> int:
-        return int(self._db.value(f"SELECT count(*) FROM sessions WHERE {_SHOWN}"))
+        return int(self._db.value(f"SELECT count(*) FROM sessions WHERE {SHOWN}"))
 
     def _select(self, clause: str, *values: object) -> list[Session]:
         return [Session(*row) for row in self._db.rows(f"{_SELECT} {clause}", values)]

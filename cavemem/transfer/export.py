@@ -75,7 +75,7 @@ def _recent_rows(stores: Sequence[Store], since: int) -> Iterator[Row]:
     """A task goes whole, with the sessions that it continues. All tombstones go."""
     chosen = []
     for store in stores:
-        sessions = _with_predecessors(store, store.sessions.recent(None, EVERYTHING, since))
+        sessions = _with_predecessors(store, store.listings.sessions(None, EVERYTHING, since))
         chosen.append((store, sessions, store.records.changed_since(since, list(sessions))))
     yield from _head(stores, sum(len(ids) for _, _, ids in chosen))
     for store, sessions, ids in chosen:

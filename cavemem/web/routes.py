@@ -18,7 +18,7 @@ from cavemem.memory.facade import Memory
 from cavemem.plugin.installed import installed
 from cavemem.server.tool_sets import safe_tools
 from cavemem.server.tools import Effect, Result, Tool
-from cavemem.store.sessions import SessionFilter
+from cavemem.store.listings import SessionFilter
 from cavemem.web import markup
 from cavemem.web import replies as rest
 

@@ -62,7 +62,7 @@ def give_random_vectors(box):
     """They stand in for hours of embedding. Queries are really embedded."""
     chance = np.random.default_rng(1)
     with stores.memory_of(box) as memory:
-        store, project = memory.store, memory.store.projects.find(memory.place)
+        store, project = memory.store, memory.store.projects.find(memory.place) or 0
         while ids := store.vectors.waiting(20_000):
             with store.transaction():
                 made = chance.standard_normal((len(ids), 384), np.float32)

@@ -29,7 +29,7 @@ STEPS = {
     "gate": GATE.text,
     "exclusions": lambda text: GATE.exclusions.filter_output(text, "/app"),
     "command": lambda text: GATE.exclusions.shown_by(text, "/app"),
-    "identity": identity.kind_in,
+    "identity": lambda text: list(identity.find(text)),
     "frame": frame.strip,
     "index": indexed_text,
     "prose": lambda text: terse.prose(f"A {text}.", "ultra"),

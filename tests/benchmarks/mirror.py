@@ -11,9 +11,10 @@ from pathlib import Path
 
 from benchmarks import corpus, size, speed
 from benchmarks.team import idle
+from cavemem.store.model import LOCAL
 from support.postgres import Team, postgres
 
-_RECORDS = "SELECT uuid, text FROM records ORDER BY uuid"
+_RECORDS = f"SELECT uuid, text FROM records WHERE kind NOT IN {LOCAL} ORDER BY uuid"
 
 
 def timed(label, box, line):

@@ -41,5 +41,6 @@ if __name__ == "__main__":
         receiver.cli("install")
         for state in ("up", "down"):
             print(f"hooks with the server {state}:")
-            speed.hooks(receiver)
+            for event in ("PostToolUse", "UserPromptSubmit", "SessionStart"):
+                speed.hook(receiver, event)
             server.kill()

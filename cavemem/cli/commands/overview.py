@@ -19,7 +19,7 @@ from cavemem.memory import paging, replies
 from cavemem.memory.arguments import Filter
 from cavemem.memory.facade import Memory
 from cavemem.privacy.pauses import why_off
-from cavemem.store.sessions import SessionFilter
+from cavemem.store.listings import SessionFilter
 
 _SESSIONS = 3
 _OTHER_TASKS = 2

@@ -14,7 +14,7 @@ from cavemem.cli.ui.reporting import json_option, report
 from cavemem.memory import paging, replies
 from cavemem.memory.arguments import Filter
 from cavemem.memory.facade import Memory
-from cavemem.store.sessions import SessionFilter
+from cavemem.store.listings import SessionFilter
 
 _WIDE = 120  # columns; in fewer, a table leaves too little room for the titles
 _LISTED_EDITS = 6

@@ -9,10 +9,10 @@ from cavemem.memory.notes import reviews
 from cavemem.memory.paging import Listed
 from cavemem.memory.reading import listings, retrieval
 from cavemem.memory.workspace import Workspace
+from cavemem.store.listings import SessionFilter
 from cavemem.store.model import GLOBAL
 from cavemem.store.paging import Page
 from cavemem.store.scope import Scope
-from cavemem.store.sessions import SessionFilter
 
 
 def _ref(home: Home, project_uuid: str) -> str:

@@ -14,11 +14,11 @@ from cavemem.memory.models import embeddings
 from cavemem.memory.paging import Listed
 from cavemem.memory.workspace import Workspace, record_named, session_named, whole_session_id
 from cavemem.store import Store, spool
+from cavemem.store.listings import ANY_SESSION, SessionFilter
 from cavemem.store.model import LOCAL, WRITTEN, Record, Session, chronologically
 from cavemem.store.paging import Page
 from cavemem.store.reports import Injection
 from cavemem.store.scope import Scope
-from cavemem.store.sessions import ANY_SESSION, SessionFilter
 from cavemem.work import tasks
 
 PAGE = 50
@@ -63,7 +63,7 @@ def sessions(
         return reply
 
     def fetch(part: Page) -> list[Session]:
-        return store.sessions.recent(scope.project, part, scope.since, scope.before, wanted)
+        return store.listings.sessions(scope.project, part, scope.since, scope.before, wanted)
 
     return paging.read(page, fetch, lambda one: (one.seen_at, one.key), describe)
 
