@@ -1,9 +1,6 @@
 """Git remotes: how one is named, and whether two are the same repository."""
 
 import os
-from fnmatch import fnmatchcase
-
-from cavemem.base import files
 
 _USUAL_PORTS = {"ssh": "22", "https": "443", "http": "80"}
 # These serve SSH on the port of HTTPS, for networks that block the usual one.
@@ -13,7 +10,6 @@ _SECOND_DOORS = {
     "altssh.bitbucket.org": "bitbucket.org",
 }
 _AZURE_OVER_SSH = ("ssh.dev.azure.com", "vs-ssh.visualstudio.com")
-_MAX_INCLUDE_DEPTH = 4
 
 
 def normalise_remote(url: str) -> str:
@@ -28,7 +24,9 @@ def address_of(url: str) -> str:
     if not path:
         return ""
     if protocol == "ssh":
-        configured = _ssh_options(host, os.path.expanduser("~/.ssh/config"))
+        from cavemem.base import ssh_config
+
+        configured = ssh_config.options_of(host, os.path.expanduser("~/.ssh/config"))
         host = configured.get("hostname", host).replace("%h", host).lower()
         port = port or configured.get("port", "")
     if host in _SECOND_DOORS:
@@ -73,34 +71,3 @@ def _usual_name(host: str, path: str) -> str:
         account = host.partition(".")[0]
         return f"dev.azure.com/{account}/{path.removeprefix('defaultcollection/')}"
     return f"{host}/{path}"
-
-
-def _ssh_options(host: str, config: str, depth: int = 0) -> dict[str, str]:
-    """As in OpenSSH, the first value that applies to the host counts."""
-    try:
-        lines = files.read(config).decode("utf-8-sig", "replace").splitlines()
-    except OSError:
-        return {}
-    options: dict[str, str] = {}
-    applies = True
-    for line in lines:
-        key, *values = line.partition("#")[0].replace("=", " ").replace('"', "").split() or [""]
-        key = key.lower()
-        if key in ("host", "match"):
-            hits = [one for one in values if fnmatchcase(host, one.removeprefix("!").lower())]
-            applies = key == "host" and bool(hits) and not any(one[0] == "!" for one in hits)
-        elif applies and key == "include" and depth < _MAX_INCLUDE_DEPTH:
-            for path in _included(values):
-                options = _ssh_options(host, path, depth + 1) | options
-        elif applies and values:
-            options.setdefault(key, values[0])
-    return options
-
-
-def _included(patterns: list[str]) -> list[str]:
-    found = []
-    for pattern in map(os.path.expanduser, patterns):
-        folder, last = os.path.split(os.path.join(os.path.expanduser("~/.ssh"), pattern))
-        names = [name for name in files.names_in(folder) if fnmatchcase(name, last)]
-        found += [os.path.join(folder, name) for name in names]
-    return found

@@ -14,14 +14,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from cavemem.base import files, ids
 from cavemem.base.text import decoded
-from cavemem.privacy import fingerprints
 from cavemem.privacy.excluded import Exclusions
-from cavemem.privacy.file_values import is_secret, named_values
-from cavemem.privacy.fingerprints import Fingerprint, secrets_in
 from cavemem.privacy.secrets import MASK
+
+if TYPE_CHECKING:  # these load only in a checkout that has such files
+    from cavemem.privacy.fingerprints import Fingerprint
 
 FOLDER = "secret-files"
 _NEAR_FOLDERS, _ALL_FOLDERS = 16, 3000
@@ -63,6 +64,8 @@ class SecretFiles:
             found = self._secrets_among(found)
             self._remember(found)
         if self._fingerprints:
+            from cavemem.privacy.fingerprints import secrets_in
+
             self._tried.update(dict.fromkeys(found, True))
             found += secrets_in(text, self._fingerprints, self._tried)
         for secret in sorted(set(found), key=len, reverse=True):
@@ -111,6 +114,8 @@ class SecretFiles:
         return _add_values(self._values, content[:_MAX_BYTES])
 
     def _secrets_among(self, values: Iterable[str]) -> list[str]:
+        from cavemem.privacy.file_values import is_secret
+
         project = os.path.basename(self._folders[0]).lower() if self._folders else ""
         secrets = []
         for value in values:
@@ -124,6 +129,8 @@ class SecretFiles:
     def _remember(self, secrets: list[str]) -> None:
         if not (secrets and self._is_live):
             return
+        from cavemem.privacy import fingerprints
+
         known = {fingerprint.outline for fingerprint in self._fingerprints}
         new = [secret for secret in secrets if fingerprints.outline(secret) not in known]
         new = list(filter(fingerprints.can_have_one, new))[:_MAX_NEW_FINGERPRINTS]
@@ -160,6 +167,8 @@ class SecretFiles:
             index = json.loads(files.read(self._index_path))
             self._listed = [os.path.join(self._folders[0], name) for name in index["files"]]
             if index["fingerprints"]:
+                from cavemem.privacy.fingerprints import Fingerprint
+
                 self._fingerprints = [Fingerprint(*map(str, row)) for row in index["fingerprints"]]
 
     def _write_index(self) -> None:
@@ -192,6 +201,8 @@ def _content(path: str) -> str:
 
 
 def _add_values(values: dict[str, set[str]], content: str) -> list[str]:
+    from cavemem.privacy.file_values import named_values
+
     added = []
     for name, value in named_values(content):
         values.setdefault(value, set()).add(name)

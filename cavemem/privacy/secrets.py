@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from cavemem.base.settings import Settings
 from cavemem.plugin import codecs
-from cavemem.privacy import identity, rules
+from cavemem.privacy import rules
 from cavemem.privacy.rules import Found, Rule
 
 MASK = "[redacted "
@@ -125,6 +125,8 @@ def _by_our_rules(text: str) -> Iterator[Found]:
         yield from announcements.find(text)
     numbers = spaced.translate(_NUMBERS)
     if any(shape in numbers for shape in _IDENTITY_SHAPES) or not _SSN_WORDS.isdisjoint(words):
+        from cavemem.privacy import identity
+
         yield from identity.find(text)
 
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from fnmatch import fnmatchcase
 
 from cavemem.base.project import Place
 from cavemem.base.settings import Settings
@@ -48,6 +47,8 @@ def _matches(patterns: list[str], place: Place, names: list[str], ignores_case: 
     paths = [normal(place.root), normal(place.worktree)]
     names = [normal(name) for name in (*names, *place.remotes) if name]
     for pattern in filter(None, patterns):
+        from fnmatch import fnmatchcase
+
         folder = os.path.expanduser(pattern)
         folder = normal(os.path.realpath(folder) if os.path.isabs(folder) else folder).rstrip("/")
         if any(f"{path}/".startswith(f"{folder}/") or fnmatchcase(path, folder) for path in paths):

@@ -15,7 +15,6 @@ from cavemem.store import locks, spool
 from cavemem.store.database import FORMAT, LOCK_WAIT, Database, cannot_open
 from cavemem.store.index import Index
 from cavemem.store.intake import Intake
-from cavemem.store.jobs import Jobs
 from cavemem.store.model import Cleared, Filed, Visit
 from cavemem.store.projects import Projects
 from cavemem.store.records import Records
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from cavemem.store.checkouts import Checkouts
     from cavemem.store.erasure import Erasure
     from cavemem.store.injections import Injections
+    from cavemem.store.jobs import Jobs
     from cavemem.store.knowledge import Knowledge
     from cavemem.store.learning import Learning
     from cavemem.store.listings import Listings
@@ -87,7 +87,6 @@ class Store:
         self.sessions = Sessions(db)
         self.records = Records(db)
         self.index = Index(db)
-        self.jobs = Jobs(db, home)
         self.tombstones = Tombstones(db)
         self.intake = Intake(db, home)
 
@@ -154,6 +153,12 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @cached_property
+    def jobs(self) -> "Jobs":
+        from cavemem.store.jobs import Jobs  # while the worker runs, a capture hook does without
+
+        return Jobs(self._db, self.home)
 
     @cached_property
     def gate(self) -> Gate:

@@ -1,12 +1,14 @@
 """What the store holds."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cavemem.base import clock
-from cavemem.base.machine import Machine, of_stored
 from cavemem.base.project import Place
 from cavemem.store.steps import Call, Command, Plan, Proposal, Read, Search, Step
+
+if TYPE_CHECKING:
+    from cavemem.base.machine import Machine
 
 # A notice came in the user's turn, but the user did not write it.
 EVENTS = ("prompt", "tool_call", "answer", "summary", "remark", "stop", "notice")
@@ -289,10 +291,12 @@ class Session(NamedTuple):
     machine: str  # empty for this one
 
     @property
-    def elsewhere(self) -> Machine | None:
+    def elsewhere(self) -> "Machine | None":
         """The other machine on which it ran, or the colleague who shared it."""
         if not self.machine:
             return None
+        from cavemem.base.machine import of_stored
+
         return of_stored(self.machine)
 
     @property
