@@ -62,7 +62,7 @@ class Filer:
 
     def transcript(self, due: Due, entries: Iterable[Entry]) -> int | None:
         """Returns where a later import may begin, or None if that has to read all of this again."""
-        ide, name, start, _ = due.job
+        ide, name, start = due.job.ide, due.job.name, due.job.start
         self._sessions.clear()
         self._passed_over.clear()
         self._is_resumed = start > 0

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import cast
@@ -78,11 +79,14 @@ class _Import:
 
     def what_is_new(self, found: Iterable[tuple[str, Transcript]]) -> Iterator[Due]:
         positions = self._sink.main_store().transcripts
+        listed: Counter[tuple[str, str]] = Counter()
         for ide, transcript in found:
+            namesakes = listed[ide, transcript.name]
+            listed[ide, transcript.name] += 1
             stamp, offset = positions.position(f"{self._destination} {transcript.name}")
             if not transcript.stamp or stamp != transcript.stamp:
                 start = offset if transcript.read_from and offset <= transcript.size else 0
-                yield Due(Job(ide, transcript.name, start), transcript)
+                yield Due(Job(ide, transcript.name, namesakes, start), transcript)
 
     def read(self, found: list[Due], pool: Pool[Job, Result], advance: Advance) -> None:
         jobs = [due.job._replace(only_opening=True) for due in found]

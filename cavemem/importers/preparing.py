@@ -26,6 +26,7 @@ _EVENT_BYTES = 500  # apart from its texts
 class Job(NamedTuple):
     ide: str
     name: str  # of a transcript
+    namesakes: int  # how many of that name were listed before it
     start: int
     only_opening: bool = False
 
@@ -114,12 +115,15 @@ class Preparer:
 
     def __init__(self, home: Home, lister: Callable[[str], Iterable[Transcript]]) -> None:
         self._folder, self._lister = home.folder, lister
-        self._transcripts: dict[str, dict[str, Transcript]] = {}
+        self._listed: dict[tuple[str, bool], dict[str, list[Transcript]]] = {}
 
     def __call__(self, job: Job) -> Iterator[Result]:
-        if job.ide not in self._transcripts:
-            self._transcripts[job.ide] = {one.name: one for one in self._lister(job.ide)}
-        for result in do(job, self._transcripts[job.ide][job.name]):
+        listing = (job.ide, job.only_opening)  # a stranger's transcript may be good for one reading
+        if listing not in self._listed:
+            by_name = self._listed.setdefault(listing, {})
+            for transcript in self._lister(job.ide):
+                by_name.setdefault(transcript.name, []).append(transcript)
+        for result in do(job, self._listed[listing][job.name][job.namesakes]):
             yield self._prepared(job.ide, result) if isinstance(result, Event) else result
 
     def _prepared(self, ide: str, event: Event) -> Ready | Event:

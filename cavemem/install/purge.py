@@ -48,7 +48,16 @@ _FOLDERS = (
     "off",
     "secret-files",
 )
-_BESIDE_A_STORE = ("", "-wal", "-shm", "-journal", ".*.lock", ".reading*", ".rebuilding*")
+_BESIDE_A_STORE = (
+    "",
+    "-wal",
+    "-shm",
+    "-journal",
+    ".*.lock",
+    ".reading*",
+    ".rebuilding*",
+    ".importing",
+)
 
 
 def stores(home: Home) -> list[Home]:

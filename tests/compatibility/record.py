@@ -20,7 +20,7 @@ CONFIGS = {
 
 
 def change_memory(box):
-    """An edit, a review, a tombstone, a pause, another machine's session, and a mirror's outbox."""
+    """An edit, a review, tombstones, a task's title, a lesson, a pause, another machine, an outbox."""
     box.cli("edit", box.remember("Deploy on Fridays"), "Deploy on Mondays")
     box.cli(
         "review", box.remember("Backfill?", "--type", "question"), "resolve", "--resolution", "Yes"
@@ -31,6 +31,11 @@ def change_memory(box):
     compacted.prompt("A forgotten prompt")
     compacted.fire("PostCompact", compact_summary="The invoices are being indexed.")
     box.cli("forget", "--matching", "A forgotten prompt", "--yes")
+    box.session("dropped").prompt("A forgotten session")
+    box.cli("forget", "--session", "dropped", "--yes")
+    box.cli("tasks", "rename", "t1", "Round the invoices")
+    with stores.agents_memory_of(box) as memory:
+        memory.remember("Index what is searched.", quote="Index the invoices")
     box.cli("pause")
     box.cli("resume")
     desk = Sandbox.create(ROOT / "desk", has_processes=True)

@@ -7,6 +7,7 @@ import pytest
 
 from cavemem.base.ids import slug
 from compatibility.record import CONFIGS, FORMATS, ROOT
+from support import stores
 
 releases = pytest.mark.parametrize(
     "release", sorted(FORMATS.iterdir()), ids=lambda folder: folder.name
@@ -87,3 +88,14 @@ def test_format_2_keeps_its_exclusions_its_mirror_and_what_it_had_forgotten(box)
     summaries = box.sql("SELECT text FROM records WHERE kind = 'summary' AND fields = '{}'")
     assert summaries == [("The invoices are being indexed.",)]
     assert box.sql("SELECT 1 FROM outbox WHERE subject = 'dated tombstone'")
+
+
+def test_format_3_keeps_its_tasks_its_lessons_and_what_it_had_forgotten(box):
+    restore(box, FORMATS / "3")
+    titles = [task["title"] for task in box.json("tasks", "--all", "--all-projects")["tasks"]]
+    assert "Round the invoices" in titles
+    with stores.memory_of(box, "app") as memory:
+        (lesson,) = memory.proposals(all_projects=False)["proposals"]
+    assert [quote["text"] for quote in lesson["quotes"]] == ["Index the invoices"]
+    box.cli("import", stores.write_jsonl(box, stores.rows(box, ["Back again"], "dropped", ts=1)))
+    assert "Back again" not in box.texts()

@@ -242,7 +242,12 @@ def test_an_old_server_leaves_new_events_alone_and_then_fails_clearly(box, old):
     assert box.texts() == ["before the upgrade", "spooled by the new hook"]
 
 
-def test_an_old_program_that_holds_the_store_open_cannot_add_to_it(box, old):
+@pytest.mark.parametrize(
+    ("release", "refusal"),
+    [(releases.FORMAT_1, "restart this program"), (releases.FORMAT_2, "no column")],
+)
+def test_an_old_program_that_holds_the_store_open_cannot_add_to_it(box, release, refusal):
+    old = releases.running(box, release)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(
         [sys.executable, "-c", HOLDS_THE_STORE], cwd=box.project, env=old.env(), **pipes
@@ -250,7 +255,7 @@ def test_an_old_program_that_holds_the_store_open_cannot_add_to_it(box, old):
         program.stdout.readline()
         box.cli("status")
         said, _ = program.communicate("\n")
-    assert "restart this program" in said
+    assert refusal in said
     assert box.texts() == ["before the upgrade"]
 
 

@@ -16,6 +16,7 @@ from cavemem.transfer.sink import Sink
 from support import fakes, stores
 from support.plugins import add_plugin
 from support.sandbox import eventually
+from support.terminal import on_terminal
 from support.transcripts import Claude, Codex
 
 pytestmark = pytest.mark.real
@@ -75,8 +76,13 @@ def test_a_reader_that_crashes_costs_only_its_file(acme, mishap):
     assert acme.json("import", "--history")["added"] == 2
 
 
-def test_an_event_that_cannot_be_sent_between_processes_is_stored_too(acme):
-    assert acme.with_env(ACME_THIRD="cannot be sent").json("import", "--history")["added"] == 10
+@pytest.mark.parametrize("quirk", ["cannot be sent", "is careless"])
+def test_an_adapter_that_was_not_written_for_several_processes_loses_nothing(acme, quirk):
+    assert acme.with_env(ACME_THIRD=quirk).json("import", "--history")["added"] == 10
+
+
+def test_a_terminal_shows_the_bytes_that_are_read(acme):
+    assert "0 of 0 MB" in on_terminal(acme, "import", "--history")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

@@ -14,6 +14,9 @@ def cavemem_ide():
 
 @hookimpl
 def cavemem_transcripts(target):
+    if os.environ.get("ACME_THIRD") == "is careless":  # one name, and events that can be read once
+        yield from (Transcript("acme", 100, _read(n).__iter__) for n in range(5))
+        return
     for number in range(5):
         yield Transcript(f"acme-{number}", 100, lambda number=number: _read(number), stamp="1")
 
