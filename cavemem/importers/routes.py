@@ -106,10 +106,10 @@ def _by_session(store: Store, event: Event, then: Place, is_gone: bool) -> Check
         return next(iter(moved), None)
     folder = event.launch_folder or event.cwd
     rows = [row for row in rows if folder == row.cwd or is_inside(folder, row.worktree)]
-    for row in rows + store.sessions.in_worktree(then.root):
-        own = store.sessions.checkout_of(row.key)
+    seen = [(row.project, store.sessions.checkout_of(row.key)) for row in rows]
+    for project, own in seen + store.sessions.checkouts_at(then.root):
         # One of an older format names no checkout.
-        found = [one for one in store.projects.checkouts(row.project) if own in (None, one.id)]
+        found = [one for one in store.projects.checkouts(project) if own in (None, one.id)]
         if found and all(one.path != then.root for one in found):
             return found[0]
     return None

@@ -66,6 +66,12 @@ class Sessions(Queries):
 
             Tasks(self._db).remove(key)
 
+    def checkouts_at(self, worktree: str) -> list[tuple[int, int | None]]:
+        """Each project and checkout under which this machine's sessions there are filed."""
+        query = """SELECT project, checkout FROM sessions WHERE worktree = ? AND machine = ''
+                   GROUP BY project, checkout ORDER BY max(seen_at) DESC"""
+        return self._db.rows(query, (worktree,))
+
     def checkout_of(self, key: int) -> int | None:
         checkout: int | None = self._db.value("SELECT checkout FROM sessions WHERE key = ?", (key,))
         return checkout

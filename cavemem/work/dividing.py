@@ -7,6 +7,7 @@ whether it is a task of its own, or goes on with an earlier one. When unsure, it
 import json
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 
 from cavemem.base.ids import digest
 from cavemem.search.related import terms_of
@@ -22,6 +23,8 @@ from cavemem.work.view import work_of
 LOOKED_BACK = 6  # stretches, among which the last one with edits is looked for
 _KEPT_TERMS = 300
 _FILE_WEIGHT = 10  # a changed file's name says more than any sentence
+# A request is compared with the turn before it, whose words have just been counted.
+_terms_of_turn = lru_cache(16)(terms_of)
 
 # The task of another session that a request goes on with, or 0. It is told if the request is the first.
 TakenUp = Callable[[Record, bool], int]
@@ -71,7 +74,7 @@ class Divider:
             for path in part.work.changed.keys() - before.changed.keys():
                 part.terms.update(dict.fromkeys(terms_of(path), _FILE_WEIGHT))
         if is_request or (record.kind in ("remark", "answer") and not record.details.agent):
-            part.terms.update(terms_of(record.text))
+            part.terms.update(_terms_of_turn(record.text))
 
     def take_late(self, record: Record) -> bool:
         """For a record that is older than the last one. False if the session must be divided anew."""
@@ -84,7 +87,7 @@ class Divider:
         if record.ts >= part.work.turn_at:
             part.work = with_late(part.work, record, self._session.worktree)
         if record.kind in ("remark", "prompt"):
-            part.terms.update(terms_of(record.text))
+            part.terms.update(_terms_of_turn(record.text))
         return True
 
     def finish(self) -> None:
@@ -140,9 +143,9 @@ class Divider:
             return "surely" if last.proposed else ""
         if phrases.is_reply(text):
             return "surely"
-        asked = terms_of(text).keys()
+        asked = _terms_of_turn(text).keys()
         before = self._store.records.by_ids([last.last_said, *last.open_requests])
-        echoed = asked & {term for record in before for term in terms_of(record.text)}
+        echoed = asked & {term for record in before for term in _terms_of_turn(record.text)}
         if last.asked_user and echoed == asked:
             return "surely"
         is_about_it = len(echoed) >= (1 if last.asked_user else 2) and 2 * len(echoed) >= len(asked)
