@@ -52,7 +52,7 @@ def search(
             if record.id not in settled:
                 ceiling = min(score, ceiling)
                 settled[record.id] = Hit(record, ceiling)
-        if len(settled) >= limit or len(ranked) < size:
+        if len(settled) >= limit or max(len(ranked), len(matches.scores)) < size:
             break
     return list(settled.values())[:limit]
 

@@ -190,15 +190,24 @@ class Store:
     def bulk_transaction(self) -> Iterator[None]:
         """A transaction that adds many records. Search finds them only after it."""
         self._db.run(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
-        with self._db.long_transaction(), Index(self._db).batch():
+        with self.transaction(), Index(self._db).batch():
             yield
 
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """For a run of bulk transactions. End it when `is_lock_wanted`, and drain the spool in it."""
+        self._db.offer_lock()
+        try:
+            yield
+        finally:
+            self._db.withdraw_offer()
+
     def is_importing(self) -> bool:
-        """Whether some process is in a bulk transaction. It will drain the spool after it."""
-        return self._db.is_in_a_long_transaction()
+        """Whether any process is."""
+        return self._db.is_lock_on_offer()
 
     def is_lock_wanted(self) -> bool:
-        """In a bulk transaction: whether another process is waiting to write."""
+        """Whether another process has asked to write during this import."""
         return self._db.is_lock_wanted()
 
     def snapshot(self) -> AbstractContextManager[None]:

@@ -95,7 +95,7 @@ class Database:
     @contextmanager
     def transaction(self, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
         """Take the write lock first, so as to wait for other writers instead of failing midway."""
-        if begin != "BEGIN":
+        if begin != "BEGIN" and not self._is_offered:
             self._ask_for_the_lock()
         self.run(begin)
         try:
@@ -105,24 +105,21 @@ class Database:
             if self.in_transaction:
                 self.run("ROLLBACK")
 
-    @contextmanager
-    def long_transaction(self) -> Iterator[None]:
-        """One whose owner ends it as soon as `is_lock_wanted`."""
-        with self.transaction():
-            with suppress(OSError):  # then it never seems to be wanted
-                os.close(files.private_opener(self._offer, os.O_CREAT | os.O_WRONLY))
-                self._is_offered = True
-            try:
-                yield
-            finally:
-                self._is_offered = False
-                self._ask_for_the_lock()
+    def offer_lock(self) -> None:
+        """For a run of long transactions, whose owner then gives way as soon as `is_lock_wanted`."""
+        with suppress(OSError):  # then it never seems to be wanted
+            os.close(files.private_opener(self._offer, os.O_CREAT | os.O_WRONLY))
+            self._is_offered = True
+
+    def withdraw_offer(self) -> None:
+        self._is_offered = False
+        self._ask_for_the_lock()
 
     def is_lock_wanted(self) -> bool:
-        return self._is_offered and not self.is_in_a_long_transaction()
+        return self._is_offered and not self.is_lock_on_offer()
 
-    def is_in_a_long_transaction(self) -> bool:
-        """Of any process. One that was killed seems to go on until the next transaction."""
+    def is_lock_on_offer(self) -> bool:
+        """By any process. The offer of one that was killed stands until the next transaction."""
         return os.path.exists(self._offer)
 
     def _ask_for_the_lock(self) -> None:

@@ -98,7 +98,7 @@ class Sink:
         self._route = route
         self._stores: dict[str, Store] = {}  # by path
         self._current: Store | None = None
-        self._transaction = ExitStack()
+        self._transaction, self._importing = ExitStack(), ExitStack()
         self._next_look = self._commit_at = 0.0
         self._wanted_at = -math.inf
 
@@ -109,7 +109,8 @@ class Sink:
         with ExitStack() as closing:
             for store in self._stores.values():
                 closing.enter_context(store)
-            self._transaction.__exit__(*failure)
+            with self._importing:
+                self._transaction.__exit__(*failure)
             if not any(failure):
                 for store in self._stores.values():
                     self._finish(store)
@@ -135,25 +136,29 @@ class Sink:
         if store is self._current and now < self._next_look:
             return store
         self._next_look = now + _LOOKING_SECONDS
-        is_wanted = store is self._current and store.is_lock_wanted()
-        if store is self._current and not is_wanted and now < self._commit_at:
-            return store
-        is_same = store is self._current
-        self.commit()
-        if is_wanted:
+        if store is self._current and not store.is_lock_wanted():
+            if now < self._commit_at:
+                return store
+            self._transaction.close()
+            store.catch_up()  # what hooks have spooled meanwhile
+        if store is self._current and store.is_lock_wanted():
+            self.commit()
             self._wanted_at = now
             time.sleep(_PAUSE_SECONDS)
-        if is_same:
-            store.catch_up()  # what hooks have spooled meanwhile
-        is_at_work = now - self._wanted_at < _AT_WORK_SECONDS
+        if store is not self._current:
+            self.commit()
         self._transaction.enter_context(store.bulk_transaction())
+        if store is not self._current:  # only now, so that it could ask another import for the lock
+            self._importing.enter_context(store.importing())
+        is_at_work = now - self._wanted_at < _AT_WORK_SECONDS
         length = _SHORT_TRANSACTION_SECONDS if is_at_work else _TRANSACTION_SECONDS
         self._current, self._commit_at = store, time.monotonic() + length
         return store
 
     def commit(self) -> None:
         self._current = None
-        self._transaction.close()
+        with self._importing:
+            self._transaction.close()
 
     def main_store(self) -> Store:
         return self._open(self.home)

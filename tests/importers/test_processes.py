@@ -125,3 +125,14 @@ def test_an_import_gives_way_to_a_prompt_and_takes_a_tool_call_from_the_spool(bo
             while not prompt.done():
                 sink.use(store)
     assert box.texts() == ["$ make\nbuilt", "Meanwhile"]
+
+
+def test_two_imports_take_turns(box):
+    stores.store_of(box).close()
+    with Sink(stores.home_of(box)) as sink, ThreadPoolExecutor() as others:
+        store = sink.use(sink.main_store())
+        other = others.submit(stores.fill, box, ["From the other import"])
+        while not other.done():
+            sink.use(store)
+    other.result()
+    assert box.texts() == ["From the other import"]
