@@ -1,5 +1,6 @@
 """Telling an open session, once, what the others have done since it last heard."""
 
+import os
 from collections.abc import Iterator
 
 from cavemem.base import clock
@@ -8,7 +9,7 @@ from cavemem.base.text import one_line
 from cavemem.context import prose, wording
 from cavemem.context.budget import Bid, Block, Context, Line, framed
 from cavemem.store import Store
-from cavemem.store.model import Record, Session
+from cavemem.store.model import Record, Session, chronologically
 from cavemem.store.tasks import Stretch
 from cavemem.work import view
 from cavemem.work.choosing import Reader
@@ -64,12 +65,12 @@ def _of_session(
         task, work = store.tasks.get(id_), view.work_of(stretches)
         files = [path for path in work.files() if first_call and work.changed[path] >= first_call]
         files.sort(key=lambda path: path not in known)
-        answer = store.records.find(work.outcome)
-        answer = answer if answer and answer.ts > heard and not work.in_turn else None
+        answers = _new_answers(store, work, heard)
+        answer = next(iter(answers), None)
         if task is None or not (files or answer):
             continue
         parts = [f"Changed {_named(files)}."] if files else []
-        parts += _exchange(store, work, task.opening, answer)
+        parts += _exchange(store, work, task.opening, answers)
         who = _who(session, reader, stretches[0].until)
         label = f'- {who}, {task.name} "{one_line(task.title, _TITLE_WIDTH)}": '
         line = Line(label, " ".join(parts), answer.id if answer else work.changed[files[0]], ())
@@ -83,22 +84,25 @@ def _named(files: list[str]) -> str:
     return one_line(next(fitting, wording.listed(files, 1)), 2 * _FILES_WIDTH)
 
 
-def _exchange(store: Store, work: Work, opening: int, answer: Record | None) -> Iterator[str]:
+def _new_answers(store: Store, work: Work, heard: int) -> list[Record]:
+    """The outcome, and the answer of a later turn such as "commit", which may settle what that left open."""
+    ids = [] if work.in_turn else [work.outcome, *(turn.answer for turn in work.turns[-1:])]
+    return sorted((one for one in store.records.by_ids(ids) if one.ts > heard), key=chronologically)
+
+
+def _exchange(store: Store, work: Work, opening: int, answers: list[Record]) -> Iterator[str]:
     """What was asked, unless the title says that, and what came of it."""
-    requests = [one.request for one in work.turns if answer and one.answer == answer.id]
+    requests = [one.request for one in work.turns if answers and one.answer == answers[0].id]
     asked = store.records.find((requests or work.open_requests or [0])[-1])
     if asked and asked.id != opening:
         yield f'Then asked: "{one_line(asked.input, _TITLE_WIDTH)}".'
-    if answer is None:
+    if len(answers) > 1:
+        yield f'Its last words: "{one_line(_prose(answers[1]), _TITLE_WIDTH)}".'
+        yield f"Before that, it answered: {_prose(answers[0])}"
+    elif answers:
+        yield f"Answered: {_prose(answers[0])}"
+    elif work.in_turn:
         yield "Its turn was cut off." if work.stopped_by else "No answer is recorded yet."
-        return
-    # A later turn, such as "commit", may have settled what the answer left open.
-    last = store.records.find(work.turns[-1].answer) if work.turns else None
-    if last and last.ts > answer.ts:
-        yield f'Its last words: "{one_line(_prose(last), _TITLE_WIDTH)}".'
-        yield f"Before that, it answered: {_prose(answer)}"
-    else:
-        yield f"Answered: {_prose(answer)}"
 
 
 def _prose(answer: Record) -> str:
@@ -109,6 +113,9 @@ def _who(session: Session, reader: Reader, ts: int) -> str:
     about = f"{one_line(session.ide, 30)}, {clock.short(ts)}"
     if session.elsewhere:
         return f"{about}, on {one_line(session.elsewhere.name, 40)}"
-    if session.worktree != reader.worktree:
-        return f"{about}, in another worktree, {one_line(Place(session.worktree, '').name, 40)}"
-    return about
+    if session.worktree == reader.worktree:
+        return about
+    name = one_line(Place(session.worktree, "").name, 40)
+    if os.path.isdir(session.worktree) and os.path.isdir(reader.worktree):
+        return f"{about}, in another worktree, {name}"
+    return f"{about}, in {name}, which may be this folder under another name"

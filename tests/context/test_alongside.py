@@ -1,5 +1,7 @@
 """What an open session is told about the others."""
 
+import shutil
+
 import pytest
 
 REVIEW = "The parser drops the last row. " + "It also has other faults. " * 80
@@ -87,3 +89,24 @@ def test_a_question_that_a_later_turn_settled_is_not_given_as_the_last_word(box,
     told = writer.prompt("Go further.")
     assert 'Its last words: "Committed as b220ccc.". Before that, it answered: The hook' in told
     assert "Run: [code] Want me" in told
+
+
+def test_a_commit_is_news_though_the_answer_before_it_was_told(box, writer):
+    session = other(box, "a", "Add logging.", "log.py", answer="Added.")
+    assert "Added." in writer.prompt("Anything?")
+    session.prompt("commit it")
+    session.shell("git commit -m Log", "[main b220ccc] Log")
+    session.answer("Committed as b220ccc.")
+    assert 'Then asked: "commit it". Answered: Committed as b220ccc.' in writer.prompt("More?")
+
+
+@pytest.mark.parametrize(
+    ("is_gone", "said"),
+    [(False, "in another worktree, side"), (True, "in side, which may be this folder")],
+)
+def test_another_worktree_is_named_as_one_only_while_it_is_there(box, writer, is_gone, said):
+    side = box.worktree("side")
+    other(side, "a", "Add logging.", "log.py", answer="Added.")
+    if is_gone:
+        shutil.rmtree(side.project)
+    assert said in writer.prompt("Anything?")
