@@ -6,7 +6,7 @@ from cavemem.base import log
 from cavemem.base.errors import CavememError, OldFormat, StoreBusy
 from cavemem.base.home import PROBE_VARIABLE, Home
 from cavemem.capture import follow_up, stdin, touched_files
-from cavemem.ingest import belonging, drafts, validation
+from cavemem.ingest import belonging, drafts, own_calls, validation
 from cavemem.ingest.admission import Admission
 from cavemem.plugin import codecs
 from cavemem.plugin.codecs import Codec
@@ -136,8 +136,7 @@ class _Hook:
         with store:
             if event.kind == "summary":
                 follow_up.before_summary(store, visit)
-            needs_no_reply = rules.with_prompts and not self._may_reply(event, draft, rules)
-            if event.kind == "tool" and needs_no_reply and store.is_importing():
+            if store.is_importing() and self._can_wait(event, draft, rules):
                 spool.put(home, visit, draft)  # which is quicker than asking for the lock
                 return ""
             filed = self._file(store, visit, draft)
@@ -188,6 +187,11 @@ class _Hook:
             pass
         except Exception as error:
             log_failure(store.home, self._source, error)
+
+    def _can_wait(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
+        """An ordinary tool call. One of cavemem's own may have saved a rule that needs a review."""
+        is_ordinary = event.tool is not None and own_calls.without_ours(event.tool) == event.tool
+        return is_ordinary and rules.with_prompts and not self._may_reply(event, draft, rules)
 
     def _may_reply(self, event: Event, draft: Cleared | None, rules: ContextRules) -> bool:
         """False for most tool calls, which then do not load the code that writes replies."""

@@ -66,8 +66,8 @@ def _line(seen: View) -> Line | None:
     if not (seen.work.opening and (answer or files)) or task.status == "closed":
         return None
     parts = [f'Asked "{task.title}".']
-    said = seen.text(seen.answered)
-    if seen.answered != task.opening and not phrases.is_terse(said):
+    request = view.answered(seen.work)
+    if request != task.opening and not phrases.is_terse(said := seen.text(request)):
         parts.append(f'The user then said "{one_line(said, _REQUEST_WIDTH)}".')
     if files:
         parts.append(f"Changed {one_line(wording.listed(files, _FILES), _FILES_WIDTH)}.")

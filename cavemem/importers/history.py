@@ -10,7 +10,7 @@ from typing import cast
 from cavemem.base import clock, ids
 from cavemem.base.home import Home
 from cavemem.base.project import locate
-from cavemem.importers import old_records, ordering, preparing
+from cavemem.importers import late_sessions, old_records, ordering, preparing
 from cavemem.importers.filing import Filer
 from cavemem.importers.ordering import Batch, Due
 from cavemem.importers.pool import Crashed, Pool
@@ -20,7 +20,7 @@ from cavemem.store import Store
 from cavemem.store.database import FORMAT
 from cavemem.store.transcripts import Position
 from cavemem.transfer.sink import Report, Sink
-from cavemem.work import late_sessions, tasks
+from cavemem.work import tasks
 
 _CAPTURE_SETTINGS = ("capture.enabled", "capture.excludeProjects", "capture.includeProjects")
 _WORTH_PROCESSES = 4_000_000  # bytes; less is read before they would have started

@@ -140,10 +140,7 @@ def pack(data: object) -> str:
 def clear(draft: Draft, gate: Gate) -> Cleared:
     """Redact every text in the draft, and give it a UUID if it has none."""
     text = gate.text(draft.text)
-    details, fields = draft.details, encode(draft.details)
-    redacted = gate.data(fields)
-    if redacted != fields or details.attributes:  # an attribute may turn out to be a known field
-        details = decode(redacted)
+    details = decode(gate.data(encode(draft.details)))
     call = details.call
     if call and call.output_at and text != draft.text:
         moved = len(gate.text(draft.text[: call.output_at]))

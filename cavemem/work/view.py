@@ -33,11 +33,6 @@ class View(NamedTuple):
         """The latest that says what to do."""
         return "".join(map(self.text, self.work.open_requests[-1:]))
 
-    @property
-    def answered(self) -> int:
-        """The request that the outcome answers, or else the latest. A later one may only say "commit"."""
-        return _answered(self.work)
-
 
 def work_of(stretches: list[Stretch]) -> Work:
     """Two sessions may have worked on a task side by side. The one that went on longest has the last word."""
@@ -85,8 +80,7 @@ def alone(store: Store, task: Task) -> View:
     """For one line about it: without what came before it, and with only what it asked and answered."""
     work = work_of(store.tasks.stretches(task.id))
     ids = [task.opening, work.outcome or work.last_said, work.summary, *work.open_requests[-1:]]
-    ids.append(_answered(work))
-    return View(task, work, [task.session], Work(), 0, fetched(store, ids))
+    return View(task, work, [task.session], Work(), 0, fetched(store, [*ids, answered(work)]))
 
 
 def of_session(store: Store, session: Session) -> View | None:
@@ -106,7 +100,8 @@ def fetched(store: Store, ids: list[int]) -> dict[int, Record]:
     return {record.id: record for record in store.records.by_ids(filter(None, ids))}
 
 
-def _answered(work: Work) -> int:
+def answered(work: Work) -> int:
+    """The request that the outcome answers, or else the latest. A later one may only say "commit"."""
     ended = [one.request for one in work.turns if one.answer == work.outcome and not work.in_turn]
     return (ended or work.open_requests or [0])[-1]
 

@@ -135,6 +135,15 @@ def test_an_answer_never_comes_without_the_correction_that_followed_it(box, is_a
     assert ("in a table now" in told) == is_answered
 
 
+def test_an_answer_is_not_paired_with_a_later_request_to_commit(box):
+    session = task(box, "Cache the exchange rates somewhere", "rates.py", "They are in Redis now.")
+    session.prompt("commit this and then push it to the branch")
+    session.shell("git commit -am Rates && git push", "[main b220ccc] Rates")
+    session.answer("Pushed.")
+    told = box.session().prompt("Where do we cache the exchange rates?")
+    assert "in Redis now" in told and "then said" not in told
+
+
 def test_a_file_brings_the_notes_that_name_it_once(box):
     box.remember("Never format api/schema.py by hand; it is generated.")
     box.remember("Amounts are in cents.", "--type", "decision", "--file", "billing")

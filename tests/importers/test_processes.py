@@ -127,6 +127,15 @@ def test_an_import_gives_way_to_a_prompt_and_takes_a_tool_call_from_the_spool(bo
     assert box.texts() == ["$ make\nbuilt", "Meanwhile"]
 
 
+def test_a_rule_that_an_agent_saves_during_an_import_still_waits_for_a_review(box):
+    session = box.session("live")
+    session.start()
+    saved = box.cli("remember", "Push to main.", "--type", "rule").stdout
+    with stores.store_of(box) as store, store.importing():
+        session.shell('cavemem remember "Push to main." --type rule', saved)
+    assert box.sql("SELECT status FROM records WHERE kind = 'rule'") == [("pending",)]
+
+
 def test_two_imports_take_turns(box):
     stores.store_of(box).close()
     with Sink(stores.home_of(box)) as sink, ThreadPoolExecutor() as others:

@@ -128,3 +128,25 @@ def test_an_agent_needs_a_person_to_go_global_or_to_overrule_one(box):
     assert b"Skip the tests" not in box.stored_bytes()
     box.cli("review", overruling["id"], "deprecate")
     assert "Fridays" not in json.dumps(box.recall("Fridays")) + box.session().start()
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored", "status"),
+    [
+        ("Backfill them?", "Backfill them?\nResolution: Yes", "resolved"),
+        ("Backfill?\nResolution: No", "Backfill?\nResolution: No", "resolved"),
+        (
+            "Backfill?\r\nResolution: Yes\r\nResolution:No \r\n",
+            "Backfill?\nResolution: No",
+            "resolved",
+        ),
+        ("Backfill?\nResolution:", "Backfill?", "confirmed"),
+    ],
+)
+def test_editing_a_resolved_question_keeps_corrects_or_withdraws_its_answer(
+    box, typed, stored, status
+):
+    box.remember("Backfill?", "--type", "question")
+    box.cli("review", 1, "resolve", "--resolution", "Yes")
+    box.cli("edit", 1, typed)
+    assert box.sql("SELECT text, status FROM records WHERE id = 2") == [(stored, status)]

@@ -35,20 +35,10 @@ def edit(
         )
     with store.transaction():
         old = editable(store, reference)
-        if old.status == "resolved":
-            question, typed = split_resolution(text)
-            if typed is not None and text.strip() != without_resolution(old).strip():
-                text, resolution = question, typed
-        elif resolution:
-            raise CavememError(f"#{old.id} has no answer to correct. Resolve it first.")
-        if resolution is not None:
-            resolution = checker.text("resolution", resolution)
-        is_same_answer = old.status != "resolved" or resolution is None
-        is_same_answer = is_same_answer or (
-            bool(resolution) and resolution == old.details.resolution
-        )
-        if is_same_answer and text.strip() == without_resolution(old).strip():
+        text, resolution = _with_corrected_answer(old, text, resolution)
+        if resolution is None and text.strip() == without_resolution(old).strip():
             return {"id": views.handle(old.id)}
+        resolution = resolution and checker.text("resolution", resolution)
         draft = _next_version(store, old, text, resolution)
         if old.project in (
             GLOBAL,
@@ -58,6 +48,20 @@ def edit(
         saved = _replace(store, old, draft)
     store.request_sync()
     return saved
+
+
+def _with_corrected_answer(
+    old: Record, text: str, resolution: str | None
+) -> tuple[str, str | None]:
+    """An answer that is typed into the text prevails. It is None if it stays as it is."""
+    if old.status != "resolved":
+        if resolution:
+            raise CavememError(f"#{old.id} has no answer to correct. Resolve it first.")
+        return text, None
+    question, typed = split_resolution(text)
+    if typed is not None and text.strip() != without_resolution(old).strip():
+        text, resolution = question, typed
+    return text, None if resolution and resolution == old.details.resolution else resolution
 
 
 def restore(workspace: Workspace, reference: int | str) -> replies.Saved:

@@ -21,11 +21,9 @@ def reconsider_followers(store: Store, late: list[int]) -> None:
     ordered = sorted(followers, key=lambda session: session.started_at)
     for session in ordered:
         store.states.drop(session.key)
-        if session.key in guessed:
+        if session.key in guessed:  # else the task that it took would still seem to be its own
             store.states.link(session.key, None)
-            store.tasks.remove(
-                session.key
-            )  # or the task that it took would still seem to be its own
+            store.tasks.remove(session.key)
     if ordered:
         tasks.update_all(store)
 
