@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from cavemem.base.patterns import is_usable
-
 Rule = tuple[str, Callable[[Any], bool]]  # what is accepted, in words and as a test
 
 
@@ -27,6 +25,8 @@ _LIST: Rule = (
 
 
 def _are_patterns(value: Any) -> bool:
+    from cavemem.base.patterns import is_usable  # few users have any
+
     return _LIST[1](value) and all(map(is_usable, value))
 
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from cavemem.base import clock, worker_lock
 from cavemem.base.errors import StoreError
-from cavemem.base.extras import why_no_vectors
 from cavemem.base.home import Home
 from cavemem.base.setting_specs import SPECS
 from cavemem.ingest import own_calls
@@ -79,6 +78,8 @@ def _wake_for_notes(store: Store, project: int) -> None:
     is_wanted = settings["context.promptRecall"] and settings["context.promptNotes"]
     if not (is_wanted and settings["embedding.autoStart"] and store.records.has_notes(project)):
         return
+    from cavemem.base.extras import why_no_vectors
+
     if not worker_lock.is_running(store.home) and not why_no_vectors(settings):
         worker_lock.start(store.home)
 

@@ -6,7 +6,7 @@ import re
 from cavemem.base import frame
 from cavemem.base.project import relative_name
 from cavemem.base.text import head_and_tail, without_colour
-from cavemem.ingest import arguments, edits
+from cavemem.ingest import arguments
 from cavemem.plugin.events import ToolCall, inner, string
 from cavemem.privacy.excluded import Exclusions
 from cavemem.privacy.excluded_files import resolved
@@ -93,6 +93,8 @@ def _input(given: ToolCall, names: tuple[str, ...], gate: Gate) -> tuple[str, St
     step = _step_without_content(given, names)
     title = gate.text(f"{given.action.title()} {', '.join(names)}")
     if isinstance(step, Edit):
+        from cavemem.ingest import edits
+
         change = edits.stored_change(given.arguments, gate, MAX_INPUT)
         return title + f"\n{change}".rstrip(), step
     if isinstance(step, Read) and names:
