@@ -76,9 +76,8 @@ class Simple(NamedTuple):
     def _paths(self, names: Iterable[str]) -> list[str]:
         plain = (name for name in names if re.fullmatch(r"[\w./@+\[\] -]*[\w\]]", name))
         paths = (posixpath.normpath(posixpath.join(self.folder, name)) for name in plain)
-        return [
-            path for path in paths if "$" not in path
-        ]  # after `cd $tmp`, the folder is not known
+        # After `cd $tmp`, the folder is not known.
+        return [path for path in paths if "$" not in path]
 
 
 def parse(line: str, folder: str) -> list[Simple]:

@@ -3,6 +3,8 @@
 There are three ways to find one: by its place in a known form (`rules`), by its own shape
 (`token_rules`, `unknown_tokens`), and by the name that it is given (`assignments`).
 
+These rules are not a plugin, so that no failure to load one can switch them off.
+
 Loading code and compiling a pattern cost a hook more than running them, so each waits for a plain
 word that most text lacks. All of it must take linear time: a pattern's repeats are bounded, or
 cannot start twice in one run of characters.

@@ -1,8 +1,6 @@
 """Where every import puts what it reads: redacted, in the right store, in short transactions."""
 
-import math
 import os
-import time
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,15 +20,11 @@ from cavemem.privacy.secrets import MASK
 from cavemem.store import Store
 from cavemem.store.fields import clear
 from cavemem.store.model import CAPTURED, GLOBAL, HIDDEN, STATUSES, Cleared, Draft, Record, Visit
+from cavemem.transfer.pacing import Pacer
 from cavemem.work import tasks
 
 UNKNOWN_PROJECT = "unknown"
 NOWHERE = Place("", "")
-_TRANSACTION_SECONDS = 0.5
-_SHORT_TRANSACTION_SECONDS = 0.04  # while an agent is at work, so that a commit is quick
-_AT_WORK_SECONDS = 60.0
-_LOOKING_SECONDS = 0.002
-_PAUSE_SECONDS = 0.03  # longer than a waiting writer sleeps between two tries
 _PROBLEMS_SHOWN = 5
 
 
@@ -97,10 +91,7 @@ class Sink:
         self._checkout_of = cache(lambda store, project: store.projects.checkout(project))
         self._route = route
         self._stores: dict[str, Store] = {}  # by path
-        self._current: Store | None = None
-        self._transaction, self._importing = ExitStack(), ExitStack()
-        self._next_look = self._commit_at = 0.0
-        self._wanted_at = -math.inf
+        self._pacer = Pacer()
 
     def __enter__(self) -> Self:
         return self
@@ -109,8 +100,7 @@ class Sink:
         with ExitStack() as closing:
             for store in self._stores.values():
                 closing.enter_context(store)
-            with self._importing:
-                self._transaction.__exit__(*failure)
+            self._pacer.end(*failure)
             if not any(failure):
                 for store in self._stores.values():
                     self._finish(store)
@@ -128,37 +118,11 @@ class Sink:
             erasing.finish(store)
 
     def use(self, store: Store) -> Store:
-        """Begin a transaction on the store, or go on with its open one.
-
-        This commits now and then, and at once if a hook or a command wants to write.
-        """
-        now = time.monotonic()
-        if store is self._current and now < self._next_look:
-            return store
-        self._next_look = now + _LOOKING_SECONDS
-        if store is self._current and not store.is_lock_wanted():
-            if now < self._commit_at:
-                return store
-            self._transaction.close()
-            store.catch_up()  # what hooks have spooled meanwhile
-        if store is self._current and store.is_lock_wanted():
-            self.commit()
-            self._wanted_at = now
-            time.sleep(_PAUSE_SECONDS)
-        if store is not self._current:
-            self.commit()
-        self._transaction.enter_context(store.bulk_transaction())
-        if store is not self._current:  # only now, so that it could ask another import for the lock
-            self._importing.enter_context(store.importing())
-        is_at_work = now - self._wanted_at < _AT_WORK_SECONDS
-        length = _SHORT_TRANSACTION_SECONDS if is_at_work else _TRANSACTION_SECONDS
-        self._current, self._commit_at = store, time.monotonic() + length
-        return store
+        """Begin a transaction on the store, or go on with its open one."""
+        return self._pacer.use(store)
 
     def commit(self) -> None:
-        self._current = None
-        with self._importing:
-            self._transaction.close()
+        self._pacer.commit()
 
     def main_store(self) -> Store:
         return self._open(self.home)

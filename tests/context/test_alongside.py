@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from support.work import take_turn
+
 REVIEW = "The parser drops the last row. " + "It also has other faults. " * 80
 
 
@@ -18,13 +20,7 @@ def writer(box):
 
 
 def other(box, name, asked, *files, answer=""):
-    session = box.session(name)
-    session.prompt(asked)
-    for path in files:
-        session.edit(path)
-    if answer:
-        session.answer(answer)
-    return session
+    return take_turn(box.session(name), asked, *files, answer=answer)
 
 
 def test_the_next_prompt_brings_a_review_once_with_the_id_that_opens_it(box, writer):

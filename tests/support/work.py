@@ -30,3 +30,13 @@ def fix_rounding(session, last_todo="pending"):
     session.answer(ANSWER)
     session.prompt("thanks")
     session.answer("You're welcome.")
+
+
+def take_turn(session, asked, *files, answer=""):
+    """Without an answer, the turn stays open."""
+    session.prompt(asked)
+    for path in files:
+        session.edit(path)
+    if answer:
+        session.answer(answer)
+    return session

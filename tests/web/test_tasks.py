@@ -7,19 +7,13 @@ from playwright.sync_api import expect
 
 from support.pictures import hours_ago
 from support.viewer import go, press
-from support.work import fix_rounding
+from support.work import fix_rounding, take_turn
 
 pytestmark = pytest.mark.real
 
 
 def work(box, name, asked, *files, answer=""):
-    session = box.quick_session(name)
-    session.prompt(asked)
-    for path in files:
-        session.edit(path)
-    if answer:
-        session.answer(answer)
-    session.end()
+    take_turn(box.quick_session(name), asked, *files, answer=answer).end()
 
 
 def titles(page, group):

@@ -32,13 +32,11 @@ def search(
     note = ""
     for each in workspace.in_every_store():
         found = retrieval.search(each, query, scope, limit, semantic)
-        refs = {one.id: _ref(each.home, one.uuid) for one in each.store.projects.every()}
-        records = each.store.records.by_ids(hit["id"] for hit in found.hits)
-        owners = {record.id: record.project for record in records}
         near = (GLOBAL, workspace.project_id()) if each is workspace else ()
+        refs = _references(each, [hit["id"] for hit in found.hits], apart_from=near)
         for hit in found.hits:
-            if (owner := owners.get(hit["id"], GLOBAL)) not in near:
-                hit["ref"] = refs.get(owner) or _ref(each.home, each.main_home.folder)
+            if hit["id"] in refs:
+                hit["ref"] = refs[hit["id"]]
         hits += found.hits
         note = note or found.note
     hits.sort(key=lambda hit: -hit["score"])
@@ -70,18 +68,22 @@ def projects(workspace: Workspace) -> list[replies.Project]:
 def proposals(workspace: Workspace, all_projects: bool) -> replies.Proposals:
     found = []
     for each in workspace.in_every_store():
-        for proposal in reviews.proposals(each, all_projects=True):
-            if each is not workspace:
-                proposal["ref"] = _reference_of(each, proposal["record"]["id"])
+        pending = reviews.proposals(each, all_projects=True)
+        ids = [proposal["record"]["id"] for proposal in pending if each is not workspace]
+        refs = _references(each, ids)
+        for proposal in pending:
+            if proposal["record"]["id"] in refs:
+                proposal["ref"] = refs[proposal["record"]["id"]]
             found.append(proposal)
     shown = found if all_projects else reviews.proposals(workspace, all_projects=False)
     return {"proposals": shown, "elsewhere": len(found) - len(shown)}
 
 
-def _reference_of(workspace: Workspace, record_id: int) -> str:
-    """A global record is reached through the folder that holds cavemem's own files."""
-    record = workspace.store.records.find(record_id)
-    for project in workspace.store.projects.every():
-        if record and project.id == record.project:
-            return _ref(workspace.home, project.uuid)
-    return _ref(workspace.home, workspace.main_home.folder)
+def _references(
+    workspace: Workspace, ids: list[int], apart_from: tuple[int, ...] = ()
+) -> dict[int, str]:
+    """The `ref` of each record's project. A global one is reached through cavemem's own folder."""
+    records = [one for one in workspace.store.records.by_ids(ids) if one.project not in apart_from]
+    uuids = {one.id: one.uuid for one in workspace.store.projects.every()} if records else {}
+    folder = workspace.main_home.folder
+    return {one.id: _ref(workspace.home, uuids.get(one.project, folder)) for one in records}

@@ -15,7 +15,7 @@ from cavemem.memory.paging import Listed
 from cavemem.memory.reading import retrieval
 from cavemem.memory.workspace import Workspace
 from cavemem.store import Store
-from cavemem.store.model import Record, chronologically
+from cavemem.store.model import Record, Session, chronologically
 from cavemem.store.paging import Page, Position
 from cavemem.store.reports import FileEdit
 from cavemem.work import phrases, tasks
@@ -60,12 +60,16 @@ def changes(workspace: Workspace, path: str, page: Page) -> Listed[replies.FileC
     return paging.cut(page, grouped.values(), place, describe)
 
 
+def _written(call: Record, session: Session | None) -> list[str]:
+    return list(after_step(Work(), call, session.worktree if session else "").changed)
+
+
 def _of_exactly(store: Store, name: str, edits: list[FileEdit]) -> list[FileEdit]:
     """`README.md` does not mean `docs/README.md` if a file at the root has that name."""
     exact = set()
     for record in store.records.by_ids(edit.record for edit in edits):
         session = store.sessions.by_key(record.session_key)
-        written = after_step(Work(), record, session.worktree if session else "").changed
+        written = _written(record, session)
         if any(f"{composed(path)}/".startswith(f"{composed(name)}/") for path in written):
             exact.add(record.id)
     return [edit for edit in edits if edit.record in exact]
@@ -102,7 +106,7 @@ def _by_commands(store: Store, project: int, name: str) -> Iterator[FileEdit]:
         session = store.sessions.by_key(record.session_key)
         if session is None or record.outcome == "declined":
             continue
-        written = after_step(Work(), record, session.worktree).changed
+        written = _written(record, session)
         if any(f"/{name}/" in f"/{path}/" for path in written):
             yield FileEdit(session.key, record.id, record.ts)
 
@@ -117,9 +121,7 @@ def _change(
     tasks.update(store, [session])
     task = store.tasks.at(session.key, latest.ts)
     records = store.records.by_ids(edit.record for edit in edits)
-    written = {
-        path for one in records for path in after_step(Work(), one, session.worktree).changed
-    }
+    written = {path for one in records for path in _written(one, session)}
     return {
         "id": session.id,
         "title": task.title if task else phrases.title(asked),

@@ -50,7 +50,7 @@ export function ago(ts) {
 }
 
 export const recordLink = (id, project) => el("a", { href: href("record", { id, project }) }, `#${id}`)
-export const taskLink = ({ id, title }, project) => el("a", { href: href("task", { id, project }) }, title || "Untitled task")
+export const taskLink = ({ id, title }) => el("a", { href: href("task", { id }) }, title || "Untitled task")
 export const quotations = (quotes = [], project) => quotes.map((quote) => el("blockquote", quote.text, " ", recordLink(quote.id, project)))
 export const fileLink = (path) => el("a.path", { href: href("files", { path }), title: "This file's history" }, path)
 
