@@ -103,7 +103,6 @@ class _Import:
     def _read_batch(
         self, batch: Batch, coming: Iterator[Iterator[Result]], advance: Advance
     ) -> None:
-        stored: list[tuple[Store, int]] = []
         new: dict[Store, list[int]] = {}
         for session in batch:
             for due in session:
@@ -115,9 +114,8 @@ class _Import:
                 tasks.update(
                     self._sink.use(store), list(filter(None, [store.sessions.by_key(key)]))
                 )
-            stored += self._filer.touched
             self._filer.touched.clear()
-        self._filer.gates.end_batch(stored)
+        self._filer.gates.end_batch()
         for store, keys in new.items():
             late_sessions.reconsider_followers(self._sink.use(store), keys)
         self._sink.commit()

@@ -15,7 +15,6 @@ class LearningGates:
         self._sink = sink
         self._taught: dict[str, Gate] = {}  # by worktree; these must outlast the cache of gates
         self._since: dict[str, int] = {}  # when each was first taught, in the batch in hand
-        self._earlier: dict[str, list[tuple[Store, int]]] = {}  # the sessions of earlier batches
 
     def at(self, place: Place) -> Gate:
         return self._taught.get(place.worktree) or self._sink.gate.at(place._replace(branch=""))
@@ -29,15 +28,13 @@ class LearningGates:
             self._since.setdefault(worktree, visit.ts)
         return draft
 
-    def end_batch(self, sessions: list[tuple[Store, int]]) -> None:
-        """The latest sessions are imported first, before those that may show their secrets."""
+    def end_batch(self) -> None:
+        """Later sessions may have been stored first, by this import or an earlier one."""
         for worktree, since in self._since.items():
-            for store, key in self._earlier.get(worktree, ()):
-                self._mask(self._sink.use(store), key, since, self._taught[worktree])
+            for store in self._sink.existing_stores():
+                for session in store.sessions.in_worktree(worktree):
+                    self._mask(self._sink.use(store), session.key, since, self._taught[worktree])
         self._since.clear()
-        for store, key in sessions:
-            if session := store.sessions.by_key(key):
-                self._earlier.setdefault(session.worktree, []).append((store, key))
 
     def _mask(self, store: Store, session: int, since: int, gate: Gate) -> None:
         for record in list(store.records.of_session(session, since)):

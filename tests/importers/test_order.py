@@ -69,6 +69,16 @@ def test_a_secret_that_an_older_session_showed_is_masked_in_a_later_one(box, sma
     assert secret.encode() not in box.stored_bytes()
 
 
+def test_the_later_session_may_come_from_an_earlier_run(box):
+    secret = fakes.noise(20).lower()
+    begun(box, "new", 1).call("Bash", {"command": "make db"}, f"connecting with {secret}")
+    box.cli("import", "--history")
+    begun(box, "old", 9).call("Bash", {"command": "cat .env"}, f"DB_PASSWORD={secret}")
+    box.cli("import", "--history")
+    assert "$ make db\nconnecting with [redacted secret]" in box.texts()
+    assert secret.encode() not in box.stored_bytes()
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_search_finds_the_latest_of_a_common_word_in_any_order_of_import(box, step):
     start = clock.now() - 40 * clock.DAY
